@@ -1,6 +1,6 @@
 package dev.keyway.cli;
 
-import dev.keyway.run.Inspection;
+import dev.keyway.run.DryRun;
 import picocli.CommandLine.Command;
 
 /** {@code keyway check}. */
@@ -11,7 +11,7 @@ import picocli.CommandLine.Command;
 final class CheckCommand extends PipelineCommand {
   @Override
   public Integer call() {
-    new Inspection(options(), keyway.cancellation(), out()).check(file, arguments());
+    new DryRun(options(), keyway.cancellation(), out()).check(file, arguments());
     return 0;
   }
 }

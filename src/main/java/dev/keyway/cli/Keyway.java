@@ -3,8 +3,8 @@ package dev.keyway.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.keyway.data.KeywayException;
-import dev.keyway.flow.Failure;
-import dev.keyway.flow.Preparation;
+import dev.keyway.engine.beam.Preparation;
+import dev.keyway.engine.manifest.Failure;
 import dev.keyway.io.Secret;
 import dev.keyway.jdbc.ConnectionPool;
 import dev.keyway.report.Progress;

@@ -2,7 +2,7 @@ package dev.keyway.cli;
 
 import dev.keyway.data.KeywayException;
 import dev.keyway.pipeline.Arguments;
-import dev.keyway.run.RunOptions;
+import dev.keyway.run.runner.RunOptions;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;

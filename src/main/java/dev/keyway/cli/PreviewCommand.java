@@ -1,7 +1,7 @@
 package dev.keyway.cli;
 
 import dev.keyway.data.KeywayException;
-import dev.keyway.run.Inspection;
+import dev.keyway.run.DryRun;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -31,7 +31,7 @@ final class PreviewCommand extends PipelineCommand {
     if (rows < 1 || rows > MOST_ROWS) {
       throw KeywayException.invalid("--rows is " + rows + "; it must be from 1 to " + MOST_ROWS);
     }
-    new Inspection(options(), keyway.cancellation(), out()).preview(file, arguments(), step, rows);
+    new DryRun(options(), keyway.cancellation(), out()).preview(file, arguments(), step, rows);
     return 0;
   }
 }

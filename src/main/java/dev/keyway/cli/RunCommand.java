@@ -1,13 +1,13 @@
 package dev.keyway.cli;
 
 import dev.keyway.data.KeywayException;
-import dev.keyway.flow.Failure;
+import dev.keyway.engine.manifest.Failure;
 import dev.keyway.io.Secret;
 import dev.keyway.report.Progress;
 import dev.keyway.report.ReportFile;
 import dev.keyway.report.RunReport;
 import dev.keyway.run.Run;
-import dev.keyway.run.RunOptions;
+import dev.keyway.run.runner.RunOptions;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -3,6 +3,11 @@ package dev.keyway.expression;
 import dev.keyway.data.Schema;
 import dev.keyway.data.Type;
 import dev.keyway.data.Variables;
+import dev.keyway.expression.eval.FailedRows;
+import dev.keyway.expression.eval.Node;
+import dev.keyway.expression.eval.SelectedRows;
+import dev.keyway.expression.syntax.Parser;
+import dev.keyway.expression.syntax.Syntax;
 import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 
@@ -45,15 +50,15 @@ public final class Expression implements Serializable {
   public Evaluator open() {
     Node node = plan();
     return (batch, rejects) -> {
-      Failures failures = new Failures(batch.size(), rejects);
-      return failures.blank(node.evaluate(new Rows(batch, failures)));
+      FailedRows failures = new FailedRows(batch.size(), rejects);
+      return failures.blank(node.evaluate(new SelectedRows(batch, failures)));
     };
   }
 
   private Node plan() {
     Node node = planned;
     if (node == null) {
-      Planner planner = new Planner(sql, Scope.of(input));
+      ExpressionPlanner planner = new ExpressionPlanner(sql, NameScope.of(input));
       node = isCondition ? planner.planCondition(syntax) : planner.plan(syntax);
       planned = node;
     }

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.Schema;
+import dev.keyway.file.spi.OutputFormat;
+import dev.keyway.file.spi.OutputSettings;
 import dev.keyway.io.Drafts;
 import dev.keyway.io.Part;
 import dev.keyway.io.Sink;

@@ -2,6 +2,19 @@ package dev.keyway.file;
 
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.Schema;
+import dev.keyway.file.delimited.DelimitedFile;
+import dev.keyway.file.delimited.DelimitedOutput;
+import dev.keyway.file.excel.SheetFile;
+import dev.keyway.file.excel.XlsxOutput;
+import dev.keyway.file.json.JsonLinesFile;
+import dev.keyway.file.json.JsonLinesOutput;
+import dev.keyway.file.parquet.ParquetFile;
+import dev.keyway.file.parquet.ParquetOutput;
+import dev.keyway.file.spi.ChosenColumns;
+import dev.keyway.file.spi.FileSettings;
+import dev.keyway.file.spi.OutputFormat;
+import dev.keyway.file.spi.OutputSettings;
+import dev.keyway.file.text.TextFile;
 import dev.keyway.io.Source;
 import dev.keyway.io.Storage;
 import java.io.IOException;
@@ -10,7 +23,7 @@ import java.util.Locale;
 import java.util.Set;
 
 /** Picks a file's format by the ending of its name. A format's library loads only when picked. */
-final class Formats {
+public final class Formats {
   private Formats() {}
 
   /** One file's rows, with the types that it stores them in. */
@@ -42,7 +55,7 @@ final class Formats {
   }
 
   /** Fails if a file no longer has the size that it had when its splits were planned. */
-  static void checkUnchanged(String path, long size) throws IOException {
+  public static void checkUnchanged(String path, long size) throws IOException {
     if (Storage.size(path) != size) {
       throw KeywayException.failed(
           path + " changed while it was being read; run again once it is complete");

@@ -4,6 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.Schema;
+import dev.keyway.file.parquet.ParquetFile;
+import dev.keyway.file.parquet.ParquetOutput;
+import dev.keyway.file.parquet.ParquetRows;
+import dev.keyway.file.spi.OutputFormat;
 import dev.keyway.io.Part;
 import dev.keyway.io.Sink;
 import dev.keyway.io.Size;

@@ -2,6 +2,11 @@ package dev.keyway.jdbc;
 
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.Names;
+import dev.keyway.jdbc.sql.DialectFeature;
+import dev.keyway.jdbc.sql.Sql;
+import dev.keyway.jdbc.sql.SqlColumn;
+import dev.keyway.jdbc.sql.Table;
+import dev.keyway.jdbc.sql.TableName;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
@@ -17,7 +22,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Finds and describes tables, by default through JDBC's metadata. */
-class Catalog {
+public class Catalog {
   private static final Pattern PLAIN_NAME = Pattern.compile("[A-Za-z_][A-Za-z0-9_]*");
   private static final int COLUMN_NAME = 4;
   private static final int COLUMN_DEFAULT = 13;
@@ -25,14 +30,14 @@ class Catalog {
   private static final int IS_AUTOINCREMENT = 23;
   private static final int IS_GENERATED = 24;
 
-  final Session session;
+  public final Session session;
 
-  Catalog(Session session) {
+  public Catalog(Session session) {
     this.session = session;
   }
 
   /** The table that a user means, whatever the case. Throws {@code invalid} if there is none. */
-  final TableName require(String written, String advice) throws SQLException {
+  public final TableName require(String written, String advice) throws SQLException {
     TableName found = find(written);
     if (found == null) {
       TableName wanted = place(written);
@@ -48,7 +53,7 @@ class Catalog {
   }
 
   /** The table that a user means, or null. */
-  final @Nullable TableName find(String written) throws SQLException {
+  public final @Nullable TableName find(String written) throws SQLException {
     List<TableName.Part> parts = TableName.parse(written);
     List<TableName> tables = visible(written, place(written));
     int position = Names.indexOf(parts.get(parts.size() - 1).text(), names(tables));
@@ -66,7 +71,7 @@ class Catalog {
   }
 
   /** The name that a new table would get. Its schema must exist. */
-  final TableName place(String written) throws SQLException {
+  public final TableName place(String written) throws SQLException {
     List<TableName.Part> parts = TableName.parse(written);
     TableName.Part last = parts.get(parts.size() - 1);
     String name = last.quoted() ? last.text() : fold(last.text());
@@ -92,7 +97,7 @@ class Catalog {
   }
 
   /** A new name in the case that lets SQL use it without quotes, if it can. */
-  final String fold(String name) throws SQLException {
+  public final String fold(String name) throws SQLException {
     if (!PLAIN_NAME.matcher(name).matches()) {
       return name;
     }
@@ -103,17 +108,17 @@ class Catalog {
   }
 
   /** Equal for all connections to one database. Holds no secret. */
-  String server() throws SQLException {
+  public String server() throws SQLException {
     return Database.digest(session.dialect().identify(session));
   }
 
-  String currentSchema() throws SQLException {
+  public String currentSchema() throws SQLException {
     Connection connection = session.connection();
     return Objects.requireNonNullElse(
         usesCatalogs() ? connection.getCatalog() : connection.getSchema(), "");
   }
 
-  List<String> schemas(String catalog) throws SQLException {
+  public List<String> schemas(String catalog) throws SQLException {
     ResultSet schemas =
         usesCatalogs()
             ? metadata().getCatalogs()
@@ -122,11 +127,11 @@ class Catalog {
   }
 
   /** The tables that a name without a schema can mean. */
-  List<TableName> unqualified(TableName place) throws SQLException {
+  public List<TableName> unqualified(TableName place) throws SQLException {
     return tables("", place.schema());
   }
 
-  List<TableName> tables(String catalog, String schema) throws SQLException {
+  public List<TableName> tables(String catalog, String schema) throws SQLException {
     TableName place = new TableName(catalog, schema, "");
     return Session.texts(
             metadata().getTables(catalogOf(place), schemaOf(place), "%", null), 2, 3, 4)
@@ -144,7 +149,7 @@ class Catalog {
     return schemaOf(table) == null || schema.equals(table.schema());
   }
 
-  Table describe(TableName table) throws SQLException {
+  public Table describe(TableName table) throws SQLException {
     Map<String, List<String>> facts = new HashMap<>();
     ResultSet described =
         metadata().getColumns(catalogOf(table), schemaOf(table), table.name(), "%");
@@ -199,7 +204,7 @@ class Catalog {
   }
 
   /** Whether an index starts with one of these columns. */
-  final boolean isIndexed(Table table, List<String> columns) throws SQLException {
+  public final boolean isIndexed(Table table, List<String> columns) throws SQLException {
     TableName name = table.name();
     return (table.primaryKey().length > 0
             && columns.contains(table.columns().get(table.primaryKey()[0]).name()))
@@ -212,7 +217,7 @@ class Catalog {
   }
 
   /** The tables that this one's foreign keys point to. */
-  final List<TableName> parents(TableName table) throws SQLException {
+  public final List<TableName> parents(TableName table) throws SQLException {
     return Session.texts(
             metadata().getImportedKeys(catalogOf(table), schemaOf(table), table.name()),
             usesCatalogs() ? 1 : 2,
@@ -235,7 +240,7 @@ class Catalog {
   }
 
   private boolean usesCatalogs() {
-    return session.dialect().has(Trait.CATALOGS_AS_SCHEMAS);
+    return session.dialect().has(DialectFeature.CATALOGS_AS_SCHEMAS);
   }
 
   private DatabaseMetaData metadata() throws SQLException {

@@ -81,7 +81,7 @@ public final class ConnectionPool {
       rollBack(connection);
     } catch (SQLException e) {
       LoggerFactory.getLogger(ConnectionPool.class)
-          .debug("Cannot close a connection: {}", Failures.describe(e));
+          .debug("Cannot close a connection: {}", SqlFailures.describe(e));
     }
   }
 
@@ -105,7 +105,7 @@ public final class ConnectionPool {
       dialect.abort(connection);
     } catch (SQLException e) {
       LoggerFactory.getLogger(ConnectionPool.class)
-          .debug("Cannot abort a connection: {}", Failures.describe(e));
+          .debug("Cannot abort a connection: {}", SqlFailures.describe(e));
     }
   }
 }

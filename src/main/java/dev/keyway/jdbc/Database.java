@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.keyway.data.Bytes;
 import dev.keyway.data.KeywayException;
 import dev.keyway.io.Secret;
+import dev.keyway.jdbc.dialect.SqliteDialect;
 import java.io.Serializable;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -115,11 +116,11 @@ public final class Database implements Serializable {
   }
 
   /** Equal for all connections that can wait for each other's locks. */
-  String server() {
+  public String server() {
     return run("identify the database", session -> dialect().catalog(session).server());
   }
 
-  static String digest(String text) {
+  public static String digest(String text) {
     byte[] bytes = text.getBytes(UTF_8);
     return Long.toHexString(Bytes.hash(bytes, 0, bytes.length));
   }
@@ -135,7 +136,7 @@ public final class Database implements Serializable {
         .allMatch(secret -> secret == null || secret.isPortable());
   }
 
-  Dialect dialect() {
+  public Dialect dialect() {
     return address().dialect;
   }
 
@@ -170,7 +171,7 @@ public final class Database implements Serializable {
   }
 
   /** Borrows a connection, with no transaction open. */
-  Session open() {
+  public Session open() {
     return SpareConnections.releaseIfSlow(
         () ->
             new Session(
@@ -195,7 +196,7 @@ public final class Database implements Serializable {
       }
       if (attempts > 1
           && e instanceof SQLException refusal
-          && Failures.hasState(refusal, TOO_MANY_CONNECTIONS)
+          && SqlFailures.hasState(refusal, TOO_MANY_CONNECTIONS)
           && SpareConnections.release()) {
         Drivers.pause();
         return connect(attempts - 1);
@@ -204,7 +205,8 @@ public final class Database implements Serializable {
       String shown = Secret.address(to.url);
       throw KeywayException.failed(
           "cannot open %s (%s): %s. Check its url, user and password, and that the database is up."
-              .formatted(this, shown, Failures.describe(e).replace(Secret.redact(to.url), shown)));
+              .formatted(
+                  this, shown, SqlFailures.describe(e).replace(Secret.redact(to.url), shown)));
     }
   }
 
@@ -225,20 +227,20 @@ public final class Database implements Serializable {
   }
 
   /** Does some work on a borrowed connection. An error of the database fails the run. */
-  <T> T run(String doing, Session.Work<T> work) {
+  public <T> T run(String doing, Session.Work<T> work) {
     try (Session session = open()) {
       return work.apply(session);
     } catch (SQLException e) {
-      throw Failures.failed(this, doing, e);
+      throw SqlFailures.failed(this, doing, e);
     }
   }
 
   /** The same while validating, when SQL that the database refuses means a wrong pipeline. */
-  <T> T plan(String doing, Session.Work<T> work) {
+  public <T> T plan(String doing, Session.Work<T> work) {
     try (Session session = open()) {
       return work.apply(session);
     } catch (SQLException e) {
-      throw Failures.whilePlanning(this, doing, e);
+      throw SqlFailures.whilePlanning(this, doing, e);
     }
   }
 

@@ -12,7 +12,7 @@ import java.util.Properties;
 import java.util.ServiceLoader;
 
 /** Loads a JDBC driver only when a URL needs it. */
-final class Drivers {
+public final class Drivers {
   private Drivers() {}
 
   /**
@@ -20,7 +20,7 @@ final class Drivers {
    *
    * @param jar what to ask the user for if the class is missing
    */
-  static Connection connect(String className, String jar, String url, Properties properties)
+  public static Connection connect(String className, String jar, String url, Properties properties)
       throws SQLException {
     Driver driver;
     try {
@@ -50,7 +50,7 @@ final class Drivers {
     return driver.connect(url, properties);
   }
 
-  static boolean isPresent(String className) {
+  public static boolean isPresent(String className) {
     return Drivers.class.getResource("/" + className.replace('.', '/') + ".class") != null;
   }
 
@@ -60,18 +60,18 @@ final class Drivers {
   }
 
   /** An embedded database's file. */
-  static String locate(String path, String folder) {
+  public static String locate(String path, String folder) {
     return Path.of(folder).resolve(path).toAbsolutePath().normalize().toString();
   }
 
-  static void execute(Connection connection, String sql) throws SQLException {
+  public static void execute(Connection connection, String sql) throws SQLException {
     try (Statement statement = connection.createStatement()) {
       statement.execute(sql);
     }
   }
 
   /** Waits a moment before another attempt. */
-  static void pause() {
+  public static void pause() {
     try {
       Thread.sleep(200);
     } catch (InterruptedException e) {

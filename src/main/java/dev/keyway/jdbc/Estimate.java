@@ -2,6 +2,9 @@ package dev.keyway.jdbc;
 
 import dev.keyway.data.Type;
 import dev.keyway.io.Size;
+import dev.keyway.jdbc.sql.Sql;
+import dev.keyway.jdbc.sql.SqlColumn;
+import dev.keyway.jdbc.sql.Table;
 import java.sql.SQLException;
 import java.util.List;
 
@@ -9,7 +12,7 @@ import java.util.List;
  * Sizes a selection by counting, because a planner's guess can be wrong by any factor. Of a large
  * table it counts a sample where the database can draw one.
  */
-final class Estimate {
+public final class Estimate {
   private static final int BYTES_A_VALUE = 13;
   private static final int BYTES_A_UUID = 36;
   private static final double SAMPLE_MARGIN = 1.1;
@@ -19,11 +22,11 @@ final class Estimate {
    *
    * @param clause follows the table's name
    */
-  record Sample(String clause, double share) {}
+  public record Sample(String clause, double share) {}
 
   private Estimate() {}
 
-  static Size of(Session session, Selection selection, int[] positions) throws SQLException {
+  public static Size of(Session session, Selection selection, int[] positions) throws SQLException {
     if (!selection.filterable()) {
       long[] total = new long[2];
       selection.read(

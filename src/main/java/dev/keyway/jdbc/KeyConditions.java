@@ -4,6 +4,10 @@ import dev.keyway.data.Batch;
 import dev.keyway.data.Column;
 import dev.keyway.data.Type;
 import dev.keyway.data.Value;
+import dev.keyway.jdbc.dialect.postgres.PostgresValues;
+import dev.keyway.jdbc.sql.Sql;
+import dev.keyway.jdbc.sql.SqlColumn;
+import dev.keyway.jdbc.sql.SqlType;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -11,7 +15,7 @@ import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 
 /** Conditions that hold for the rows with one of some keys, where NULL equals NULL. */
-final class KeyConditions {
+public final class KeyConditions {
   /** Makes the condition for keys that have no NULL. */
   @FunctionalInterface
   private interface Form {
@@ -26,7 +30,7 @@ final class KeyConditions {
   }
 
   /** With one of PostgreSQL's arrays for each column. */
-  static Sql arrays(Dialect dialect, List<SqlColumn> columns, Batch keys) {
+  public static Sql arrays(Dialect dialect, List<SqlColumn> columns, Batch keys) {
     return byNulls(dialect, columns, keys, KeyConditions::unnest);
   }
 

@@ -2,6 +2,10 @@ package dev.keyway.jdbc;
 
 import dev.keyway.io.Part;
 import dev.keyway.io.Sink;
+import dev.keyway.jdbc.sql.Sql;
+import dev.keyway.jdbc.sql.SqlColumn;
+import dev.keyway.jdbc.sql.Table;
+import dev.keyway.spill.Batches;
 import java.io.Serializable;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -9,31 +13,31 @@ import java.util.List;
 import java.util.stream.Collectors;
 
 /** A database's quickest way to insert rows, whose values already fit the columns. */
-class Loader implements Serializable {
+public class Loader implements Serializable {
   private static final long serialVersionUID = 1L;
 
-  final List<SqlColumn> columns;
+  public final List<SqlColumn> columns;
 
-  Loader(List<SqlColumn> columns) {
+  public Loader(List<SqlColumn> columns) {
     this.columns = List.copyOf(columns);
   }
 
   /** The quickest way into a table that it allows. */
-  static Loader of(Dialect dialect, Table table, List<SqlColumn> columns) {
+  public static Loader of(Dialect dialect, Table table, List<SqlColumn> columns) {
     return table.takesBulkLoads() ? dialect.loader(columns) : new Loader(columns);
   }
 
   /** Stages rows in the form that {@link #loadStaged} takes. */
-  Sink sink() {
+  public Sink sink() {
     return Sink.batches();
   }
 
-  void loadStaged(Session session, String table, List<Part> parts) throws SQLException {
-    load(session, table, Rows.staged(parts, SqlColumn.schema(columns)));
+  public void loadStaged(Session session, String table, List<Part> parts) throws SQLException {
+    load(session, table, Batches.staged(parts, SqlColumn.schema(columns)));
   }
 
   /** Inserts the rows in their order, within the session's transaction. */
-  void load(Session session, String table, Rows rows) throws SQLException {
+  public void load(Session session, String table, Batches rows) throws SQLException {
     Dialect dialect = session.dialect();
     String values =
         columns.stream()

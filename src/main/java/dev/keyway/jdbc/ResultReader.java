@@ -4,6 +4,8 @@ import dev.keyway.data.Batch;
 import dev.keyway.data.BatchBuilder;
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.Schema;
+import dev.keyway.jdbc.sql.SqlColumn;
+import dev.keyway.jdbc.sql.Values;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -13,7 +15,7 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 /** Reads some columns of a JDBC result into batches. */
-final class ResultReader {
+public final class ResultReader {
   private static final int FIRST_FETCH = 64;
   private static final int LARGEST_FETCH = 16_384;
 
@@ -24,7 +26,7 @@ final class ResultReader {
   private final int[] ascending;
 
   /** For a result that has exactly these columns. */
-  ResultReader(Dialect dialect, List<SqlColumn> columns) {
+  public ResultReader(Dialect dialect, List<SqlColumn> columns) {
     this(dialect, columns, IntStream.range(0, columns.size()).toArray());
   }
 
@@ -45,16 +47,16 @@ final class ResultReader {
             .toArray();
   }
 
-  List<SqlColumn> columns() {
+  public List<SqlColumn> columns() {
     return columns;
   }
 
-  int position(int column) {
+  public int position(int column) {
     return positions[column];
   }
 
   /** Runs a query and streams its rows, fetching as many at a time as their size allows. */
-  void stream(PreparedStatement query, Consumer<Batch> consumer) throws SQLException {
+  public void stream(PreparedStatement query, Consumer<Batch> consumer) throws SQLException {
     query.setFetchSize(FIRST_FETCH);
     try (ResultSet result = query.executeQuery()) {
       BatchBuilder rows = new BatchBuilder(schema, 1024);
@@ -78,7 +80,7 @@ final class ResultReader {
   }
 
   /** At most so many rows of a result, which is then closed. */
-  Batch first(ResultSet result, int most) throws SQLException {
+  public Batch first(ResultSet result, int most) throws SQLException {
     try (result) {
       BatchBuilder rows = new BatchBuilder(schema, 1);
       while (rows.size() < most && result.next()) {
@@ -99,7 +101,7 @@ final class ResultReader {
     rows.endRow(origin);
   }
 
-  KeywayException inColumn(int column, KeywayException failure) {
+  public KeywayException inColumn(int column, KeywayException failure) {
     return failure.in("column " + KeywayException.quote(columns.get(column).name()));
   }
 }

@@ -11,6 +11,9 @@ import dev.keyway.data.Schema;
 import dev.keyway.data.Type;
 import dev.keyway.data.Value;
 import dev.keyway.data.Variables;
+import dev.keyway.jdbc.sql.DialectFeature;
+import dev.keyway.jdbc.sql.Sql;
+import dev.keyway.jdbc.sql.UserSql;
 import java.io.Serializable;
 import java.sql.ParameterMetaData;
 import java.sql.PreparedStatement;
@@ -27,10 +30,10 @@ import java.util.stream.Stream;
  * @param columns for each parameter its column of the input, or -1 for a variable
  * @param targets for each parameter the name and the type that it is bound as
  */
-record RowStatement(Sql sql, int[] columns, Schema targets) implements Serializable {
+public record RowStatement(Sql sql, int[] columns, Schema targets) implements Serializable {
   /** Has the database check the statement, where its driver can do so without running it. */
-  static RowStatement plan(Session session, UserSql written, Schema input, Variables variables)
-      throws SQLException {
+  public static RowStatement plan(
+      Session session, UserSql written, Schema input, Variables variables) throws SQLException {
     List<String> names = written.parameters();
     int[] columns = names.stream().mapToInt(input::indexOf).toArray();
     Sql sql =
@@ -40,7 +43,7 @@ record RowStatement(Sql sql, int[] columns, Schema targets) implements Serializa
     List<Field> targets = new ArrayList<>();
     try (PreparedStatement statement = session.prepare(sql)) {
       ParameterMetaData expected =
-          session.dialect().has(Trait.DESCRIBES_PARAMETERS)
+          session.dialect().has(DialectFeature.DESCRIBES_PARAMETERS)
               ? statement.getParameterMetaData()
               : null;
       for (int i = 0; i < columns.length; i++) {
@@ -70,7 +73,7 @@ record RowStatement(Sql sql, int[] columns, Schema targets) implements Serializa
   }
 
   /** For each row of the input, the values of the parameters. */
-  Batch arguments(Batch input, Rejects rejects) {
+  public Batch arguments(Batch input, Rejects rejects) {
     Column[] arguments = new Column[columns.length];
     for (int i = 0; i < arguments.length; i++) {
       arguments[i] =
@@ -82,7 +85,7 @@ record RowStatement(Sql sql, int[] columns, Schema targets) implements Serializa
     return input.withColumns(arguments);
   }
 
-  PreparedStatement prepare(Session session) throws SQLException {
+  public PreparedStatement prepare(Session session) throws SQLException {
     return session.connection().prepareStatement(sql.text());
   }
 }

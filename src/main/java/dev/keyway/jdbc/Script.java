@@ -4,6 +4,8 @@ import dev.keyway.data.Batch;
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.Value;
 import dev.keyway.data.Variables;
+import dev.keyway.jdbc.sql.Sql;
+import dev.keyway.jdbc.sql.UserSql;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -54,7 +56,7 @@ public final class Script {
       session.connection().commit();
       return after;
     } catch (SQLException e) {
-      throw Failures.failed(database, "run the SQL", e).in(place);
+      throw SqlFailures.failed(database, "run the SQL", e).in(place);
     } catch (KeywayException e) {
       throw e.in(place);
     }
@@ -89,7 +91,7 @@ public final class Script {
         .anyMatch(statement -> statement.startsWith("ALTER"));
   }
 
-  String place() {
+  public String place() {
     return place;
   }
 
@@ -99,7 +101,7 @@ public final class Script {
    * @param starting hears of each statement before it runs
    * @param done hears of each that has succeeded
    */
-  Variables run(
+  public Variables run(
       Session session, Variables variables, Consumer<UserSql> starting, Consumer<UserSql> done) {
     List<UserSql> statements = UserSql.all(sql, session.dialect());
     List<Sql> bound = statements.stream().map(statement -> statement.bind(variables)).toList();
@@ -110,7 +112,7 @@ public final class Script {
         execute(session, bound.get(i), results);
         done.accept(statements.get(i));
       } catch (SQLException e) {
-        throw Failures.failed(
+        throw SqlFailures.failed(
             database, bound.size() == 1 ? "run the SQL" : "run statement " + (i + 1), e);
       }
     }

@@ -3,6 +3,9 @@ package dev.keyway.jdbc;
 import static java.util.Objects.requireNonNull;
 
 import dev.keyway.data.Batch;
+import dev.keyway.jdbc.sql.Sql;
+import dev.keyway.jdbc.sql.SqlColumn;
+import dev.keyway.jdbc.sql.Table;
 import java.io.Serializable;
 import java.sql.SQLException;
 import java.util.List;
@@ -18,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param query null for a table
  * @param filterable whether SQL can be put round it
  */
-record Selection(
+public record Selection(
     Database database,
     String name,
     List<SqlColumn> columns,
@@ -35,12 +38,13 @@ record Selection(
   }
 
   /** A query of its rows that also meet a condition. It must be filterable. */
-  Sql select(String list, @Nullable Sql condition) {
+  public Sql select(String list, @Nullable Sql condition) {
     return Sql.of(
         "SELECT ", list.isEmpty() ? "1" : list, " FROM ", from(), Sql.where(where, condition));
   }
 
-  void read(Session session, int[] positions, @Nullable Sql condition, Consumer<Batch> consumer)
+  public void read(
+      Session session, int[] positions, @Nullable Sql condition, Consumer<Batch> consumer)
       throws SQLException {
     read(session, positions, SqlColumn.select(columns, positions), condition, consumer);
   }
@@ -50,7 +54,7 @@ record Selection(
    *
    * @param as the columns at those positions, with the types to read them as
    */
-  void read(
+  public void read(
       Session session,
       int[] positions,
       List<SqlColumn> as,

@@ -1,6 +1,8 @@
 package dev.keyway.jdbc;
 
 import dev.keyway.data.Batch;
+import dev.keyway.jdbc.sql.Sql;
+import dev.keyway.jdbc.sql.SqlColumn;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -13,7 +15,7 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 /** A borrowed connection, for one thread. Closing it rolls back what was not committed. */
-final class Session implements AutoCloseable {
+public final class Session implements AutoCloseable {
   private final Database database;
   private final Connection connection;
   private boolean reusable = true;
@@ -21,7 +23,7 @@ final class Session implements AutoCloseable {
 
   /** Something done with a session. */
   @FunctionalInterface
-  interface Work<T> {
+  public interface Work<T> {
     T apply(Session session) throws SQLException;
   }
 
@@ -30,25 +32,25 @@ final class Session implements AutoCloseable {
     this.connection = connection;
   }
 
-  Database database() {
+  public Database database() {
     return database;
   }
 
-  Dialect dialect() {
+  public Dialect dialect() {
     return database.dialect();
   }
 
-  Connection connection() {
+  public Connection connection() {
     return connection;
   }
 
   /** Keeps the connection from being used again, because it holds state of its own. */
-  void retire() {
+  public void retire() {
     reusable = false;
   }
 
   /** Ends the statement that is under way, on the server too, and with it the connection. */
-  void abort() {
+  public void abort() {
     ConnectionPool.abort(connection, dialect());
   }
 
@@ -59,7 +61,7 @@ final class Session implements AutoCloseable {
   }
 
   /** A statement with its values bound. The caller closes it. */
-  PreparedStatement prepare(Sql sql) throws SQLException {
+  public PreparedStatement prepare(Sql sql) throws SQLException {
     PreparedStatement statement = connection.prepareStatement(dialect().settle(this, sql).text());
     try {
       for (int i = 0; i < sql.values().size(); i++) {
@@ -73,21 +75,21 @@ final class Session implements AutoCloseable {
   }
 
   /** Runs a statement that has no parameters and whose result does not matter. */
-  void execute(String sql) throws SQLException {
+  public void execute(String sql) throws SQLException {
     try (Statement statement = connection.createStatement()) {
       drain(statement, statement.execute(sql));
     }
   }
 
   /** Runs a statement, and returns how many rows it changed. */
-  long update(Sql sql) throws SQLException {
+  public long update(Sql sql) throws SQLException {
     try (PreparedStatement statement = prepare(sql)) {
       return statement.executeLargeUpdate();
     }
   }
 
   /** Goes through all that a statement gave, since an error may come after its first result. */
-  static void drain(Statement statement, boolean startsWithResult) throws SQLException {
+  public static void drain(Statement statement, boolean startsWithResult) throws SQLException {
     boolean isResult = startsWithResult;
     while (isResult || statement.getUpdateCount() != -1) {
       isResult = statement.getMoreResults();
@@ -95,7 +97,7 @@ final class Session implements AutoCloseable {
   }
 
   /** A small result, as text. NULL is the empty string. */
-  List<List<String>> texts(Sql sql) throws SQLException {
+  public List<List<String>> texts(Sql sql) throws SQLException {
     try (PreparedStatement statement = prepare(sql)) {
       return texts(statement.executeQuery());
     }
@@ -120,16 +122,16 @@ final class Session implements AutoCloseable {
   }
 
   /** The one value of a query, as text. */
-  String text(Sql sql) throws SQLException {
+  public String text(Sql sql) throws SQLException {
     return texts(sql).get(0).get(0);
   }
 
-  long count(Sql sql) throws SQLException {
+  public long count(Sql sql) throws SQLException {
     return Long.parseLong(text(sql));
   }
 
   /** Streams a result that has exactly these columns. Origins are row numbers. */
-  void read(Sql sql, List<SqlColumn> columns, Consumer<Batch> consumer) throws SQLException {
+  public void read(Sql sql, List<SqlColumn> columns, Consumer<Batch> consumer) throws SQLException {
     dialect().read(this, sql, new ResultReader(dialect(), columns), consumer);
   }
 

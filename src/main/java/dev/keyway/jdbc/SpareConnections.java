@@ -1,5 +1,6 @@
 package dev.keyway.jdbc;
 
+import dev.keyway.jdbc.write.EarlyLoad;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -7,7 +8,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
 /** The early loads of this JVM, which give up their connections when a task cannot get one. */
-final class SpareConnections {
+public final class SpareConnections {
   /** A pool in front of a server makes a client wait, where the server would refuse it. */
   private static final long LONGEST_WAIT_SECONDS = 5;
 
@@ -15,11 +16,11 @@ final class SpareConnections {
 
   private SpareConnections() {}
 
-  static void add(EarlyLoad load) {
+  public static void add(EarlyLoad load) {
     LOADS.add(load);
   }
 
-  static void remove(EarlyLoad load) {
+  public static void remove(EarlyLoad load) {
     LOADS.remove(load);
   }
 

@@ -4,6 +4,11 @@ import dev.keyway.data.Batch;
 import dev.keyway.data.ColumnBuilder;
 import dev.keyway.data.Type;
 import dev.keyway.io.Part;
+import dev.keyway.jdbc.sql.DialectFeature;
+import dev.keyway.jdbc.sql.SqlColumn;
+import dev.keyway.jdbc.sql.SqlType;
+import dev.keyway.jdbc.sql.TableName;
+import dev.keyway.spill.Batches;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,7 +19,7 @@ import java.util.StringJoiner;
  * types and collations of that table's, allow NULL, and have names that no user's SQL means. A last
  * column holds a number.
  */
-final class TemporaryTable {
+public final class TemporaryTable {
   private final Dialect dialect;
   private final String name;
   private final String alias;
@@ -27,8 +32,8 @@ final class TemporaryTable {
     this.columns = columns;
   }
 
-  /** Makes one with some of a table's columns. It is DDL: see {@link Publication#prepare}. */
-  static TemporaryTable create(Session session, TableName like, List<SqlColumn> originals)
+  /** Makes one with some of a table's columns. It is DDL: see {@code TableLoad#prepare}. */
+  public static TemporaryTable create(Session session, TableName like, List<SqlColumn> originals)
       throws SQLException {
     Dialect dialect = session.dialect();
     String alias = session.newTemporaryName();
@@ -52,44 +57,44 @@ final class TemporaryTable {
   }
 
   /** The table with its alias, for a FROM clause. */
-  String from() {
+  public String from() {
     return name + " " + alias + "_t";
   }
 
   /** A column, as a query with {@link #from} calls it. */
-  String column(int position) {
+  public String column(int position) {
     return alias + "_t." + dialect.quote(columns.get(position).name());
   }
 
-  String number() {
+  public String number() {
     return column(columns.size() - 1);
   }
 
   /** Indexes some columns, if the database needs that to join. It is DDL too. */
-  void index(Session session, int... positions) throws SQLException {
-    if (dialect.has(Trait.NESTED_LOOPS)) {
+  public void index(Session session, int... positions) throws SQLException {
+    if (dialect.has(DialectFeature.NESTED_LOOPS)) {
       dialect.index(session, name, SqlColumn.select(columns, positions));
     }
   }
 
   /** Loads rows that fit its columns, and have the number as their last. */
-  void load(Session session, Rows rows) throws SQLException {
+  public void load(Session session, Batches rows) throws SQLException {
     dialect.loader(columns).load(session, name, rows);
     dialect.analyze(session, name);
   }
 
   /** Loads parts that {@link Dialect#loader} staged for its columns, and numbers no row. */
-  void loadStaged(Session session, List<Part> parts) throws SQLException {
+  public void loadStaged(Session session, List<Part> parts) throws SQLException {
     dialect.loader(columns.subList(0, columns.size() - 1)).loadStaged(session, name, parts);
   }
 
   /** The same rows with a last column that counts them from 0. */
-  static Rows numbered(Rows rows) {
+  public static Batches numbered(Batches rows) {
     return rows.positioned().map(TemporaryTable::withNumbers);
   }
 
   /** The same rows with their origins as a last column. */
-  static Batch withNumbers(Batch batch) {
+  public static Batch withNumbers(Batch batch) {
     ColumnBuilder numbers = new ColumnBuilder(Type.INT, batch.size());
     for (int row = 0; row < batch.size(); row++) {
       numbers.appendLong(batch.origin(row));

@@ -2,6 +2,9 @@ package dev.keyway.jdbc;
 
 import dev.keyway.data.Batch;
 import dev.keyway.data.Value;
+import dev.keyway.jdbc.sql.Sql;
+import dev.keyway.jdbc.sql.SqlColumn;
+import dev.keyway.spill.Batches;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -17,7 +20,7 @@ import java.util.stream.Stream;
  * InnoDB then also knows how many identity values to hand out; for any other bulk insert it
  * reserves too many, and skips the rest.
  */
-final class ValuesLoader extends Loader {
+public final class ValuesLoader extends Loader {
   private static final long serialVersionUID = 1L;
   private static final int MOST_ROWS = 512;
   private static final int MOST_PARAMETERS = 16_000;
@@ -30,13 +33,13 @@ final class ValuesLoader extends Loader {
    *
    * @param stamps the SQL that further columns get
    */
-  ValuesLoader(List<SqlColumn> columns, Map<SqlColumn, Sql> stamps) {
+  public ValuesLoader(List<SqlColumn> columns, Map<SqlColumn, Sql> stamps) {
     super(columns);
     this.stamps = new LinkedHashMap<>(stamps);
   }
 
   @Override
-  void load(Session session, String table, Rows rows) throws SQLException {
+  public void load(Session session, String table, Batches rows) throws SQLException {
     List<Object> values = new ArrayList<>(Collections.nCopies(columns.size(), "?"));
     values.addAll(stamps.values());
     Sql row = Sql.of("(", Sql.join(", ", values), ")");

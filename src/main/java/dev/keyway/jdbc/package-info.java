@@ -1,4 +1,4 @@
-/** Databases as sources, references and destinations, with one small dialect for each. */
+/** Connections and sessions, and what every database's {@link Dialect} provides. */
 @NullMarked
 package dev.keyway.jdbc;
 

@@ -145,11 +145,12 @@ final class DisjointRanges {
   }
 
   /**
-   * The row of a group that holds a prepared value, {@link Matches#MISSING} or {@link #UNDECIDED}.
+   * The row of a group that holds a prepared value, {@link MatchResult#MISSING} or {@link
+   * #UNDECIDED}.
    */
   int find(int group, Column input, int row) {
     if (input.isNull(row)) {
-      return Matches.MISSING;
+      return MatchResult.MISSING;
     }
     long value = !isMoment(input) && input.isWide(row) ? HUGE : ordinal(input, row);
     if (!isDisjoint[group] || Math.abs(value) >= 2 * Decimals.powerOfTen(Decimals.LONG_DIGITS)) {
@@ -161,6 +162,6 @@ final class DisjointRanges {
       int half = count >>> 1;
       last += half & ~(int) ((value - lows[last + half]) >> 63);
     }
-    return lows[last] <= value && value <= highs[last] ? rows[last] : Matches.MISSING;
+    return lows[last] <= value && value <= highs[last] ? rows[last] : MatchResult.MISSING;
   }
 }

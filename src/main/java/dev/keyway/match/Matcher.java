@@ -164,7 +164,7 @@ public final class Matcher {
    * Matches a batch, giving each row that it does not reject to the consumer, in order and in
    * pieces of bounded size.
    */
-  public void match(Batch input, Rejects rejects, Consumer<Matches> consumer) {
+  public void match(Batch input, Rejects rejects, Consumer<MatchResult> consumer) {
     BitSet rejected = new BitSet();
     Rejects noting =
         (row, problem) -> {
@@ -181,17 +181,17 @@ public final class Matcher {
     if (isUnique && ranges == null) {
       // Without NULL keys either, a group's number is already its row.
       for (int row = 0; ranked.length != reference.size() && row < groups.length; row++) {
-        groups[row] = groups[row] == KeyTable.NONE ? Matches.MISSING : ranked[groups[row]];
+        groups[row] = groups[row] == KeyTable.NONE ? MatchResult.MISSING : ranked[groups[row]];
       }
     } else {
       search.each(groups);
     }
     if (rejected.isEmpty()) {
-      consumer.accept(new Matches(input, groups));
+      consumer.accept(new MatchResult(input, groups));
     } else {
       int[] kept = IntStream.range(0, groups.length).filter(row -> !rejected.get(row)).toArray();
       consumer.accept(
-          new Matches(
+          new MatchResult(
               input.gather(kept, kept.length),
               Arrays.stream(kept).map(row -> groups[row]).toArray()));
     }
@@ -228,7 +228,7 @@ public final class Matcher {
     /** Replaces each row's group by its candidate. */
     void each(int[] groups) {
       for (int row = 0; row < groups.length; row++) {
-        groups[row] = groups[row] == KeyTable.NONE ? Matches.MISSING : one(row, groups[row]);
+        groups[row] = groups[row] == KeyTable.NONE ? MatchResult.MISSING : one(row, groups[row]);
       }
     }
 
@@ -247,7 +247,7 @@ public final class Matcher {
       if (rival >= 0) {
         rejectRivals(row, ranked[Math.min(best, rival)], ranked[Math.max(best, rival)]);
       }
-      return best == UNLIMITED ? Matches.MISSING : ranked[best];
+      return best == UNLIMITED ? MatchResult.MISSING : ranked[best];
     }
 
     private void candidates(int row, int group, Ranges.Visitor visitor) {
@@ -280,7 +280,7 @@ public final class Matcher {
           row -> Origins.ofCandidate(copies.origin(row), numbers.getInt(row)));
     }
 
-    void all(int[] groups, BitSet rejected, Consumer<Matches> consumer) {
+    void all(int[] groups, BitSet rejected, Consumer<MatchResult> consumer) {
       IntArrayList found = new IntArrayList();
       IntArrayList inputRows = new IntArrayList();
       IntArrayList copyNumbers = new IntArrayList();
@@ -293,7 +293,7 @@ public final class Matcher {
       Runnable flush =
           () -> {
             consumer.accept(
-                new Matches(copies(inputRows, copyNumbers), referenceRows.toIntArray()));
+                new MatchResult(copies(inputRows, copyNumbers), referenceRows.toIntArray()));
             inputRows.clear();
             copyNumbers.clear();
             referenceRows.clear();
@@ -309,7 +309,7 @@ public final class Matcher {
         for (int i = 0; i < Math.max(1, found.size()); i++) {
           inputRows.add(row);
           copyNumbers.add(i);
-          referenceRows.add(found.isEmpty() ? Matches.MISSING : ranked[found.getInt(i)]);
+          referenceRows.add(found.isEmpty() ? MatchResult.MISSING : ranked[found.getInt(i)]);
           if (inputRows.size() == Batch.ROWS) {
             flush.run();
           }

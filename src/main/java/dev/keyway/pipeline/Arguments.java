@@ -2,6 +2,9 @@ package dev.keyway.pipeline;
 
 import dev.keyway.data.Value;
 import dev.keyway.data.Variables;
+import dev.keyway.pipeline.yaml.ConfigNode;
+import dev.keyway.pipeline.yaml.Shape;
+import dev.keyway.pipeline.yaml.YamlReader;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -38,10 +41,10 @@ public final class Arguments {
 
   /** Adds the values of a YAML file of {@code name: value}. */
   public Arguments withFile(Path file) {
-    Setting root = YamlReader.read(file);
+    ConfigNode root = YamlReader.read(file);
     new Shape.MapOf(Shape.TEXT).check(root);
     Arguments all = this;
-    for (Setting entry : root.map().values()) {
+    for (ConfigNode entry : root.map().values()) {
       all = all.with(entry.key(), new Argument(entry.scalar(), entry.folder(), true));
     }
     return all;

@@ -10,6 +10,7 @@ import dev.keyway.io.Storage;
 import dev.keyway.jdbc.Database;
 import dev.keyway.jdbc.Script;
 import dev.keyway.pipeline.Arguments.Argument;
+import dev.keyway.pipeline.yaml.ConfigNode;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -48,8 +49,8 @@ public final class Binding {
   private Binding(PipelineFile file, Arguments given, boolean createsFiles) {
     this.file = file;
     Arguments all = given;
-    for (Setting parameter : file.section("params").values()) {
-      Setting fallback = PipelineFile.defaultOf(parameter);
+    for (ConfigNode parameter : file.section("params").values()) {
+      ConfigNode fallback = PipelineFile.defaultOf(parameter);
       if (given.find(parameter.key()) != null) {
         continue;
       }
@@ -88,7 +89,7 @@ public final class Binding {
    */
   public Variables addParameters(Variables inherited) {
     Variables variables = inherited;
-    for (Setting parameter : file.section("params").values()) {
+    for (ConfigNode parameter : file.section("params").values()) {
       Argument argument = arguments.find(parameter.key());
       if (argument != null
           && !argument.isVariable()
@@ -110,7 +111,7 @@ public final class Binding {
         .with("file_stem", Value.text(name.replaceFirst("(?<=.)\\.[^.]*$", "")));
   }
 
-  private Value value(Setting parameter, Argument argument) {
+  private Value value(ConfigNode parameter, Argument argument) {
     Type type = parameter.find("type").map(name -> Type.parse(name.text())).orElse(UNTYPED);
     String text = scope.text(argument);
     Value value;
@@ -135,14 +136,14 @@ public final class Binding {
   }
 
   /** The database that a setting names. */
-  Database database(Setting name) {
+  public Database database(ConfigNode name) {
     return connections.named(name);
   }
 
   /** The statements of {@code before}, {@code after} or {@code on_failure}. */
   public List<Script> scripts(String section) {
     List<Script> scripts = new ArrayList<>();
-    for (Setting script : file.root().list(section)) {
+    for (ConfigNode script : file.root().list(section)) {
       if (script.has("sql") == script.has("file")) {
         throw script.invalid("each entry of " + section + " needs either sql or file");
       }
@@ -157,7 +158,7 @@ public final class Binding {
     return scripts;
   }
 
-  private String read(Setting script) {
+  private String read(ConfigNode script) {
     String path = scope.path(script);
     try (InputStream in = Storage.open(path)) {
       return Storage.readText(in);
@@ -214,14 +215,14 @@ public final class Binding {
   }
 
   /** Whether a step that is wrong now might be right once {@code before} has run. */
-  boolean dependsOnBefore(StepSetting step) {
+  public boolean dependsOnBefore(StepSetting step) {
     return awaitsBefore(step.body()) || scripts("before").stream().anyMatch(Script::altersTables);
   }
 
   /**
    * Whether a setting, or one beneath it, is filled in from a variable that {@code before} sets.
    */
-  private boolean awaitsBefore(Setting setting) {
+  private boolean awaitsBefore(ConfigNode setting) {
     if (setting.scalar() != null) {
       return Stream.concat(variablesOfBefore().stream(), arguments.variables().stream())
           .anyMatch(
@@ -245,9 +246,9 @@ public final class Binding {
 
   /** The variables that {@code count} steps and {@code after} would set. */
   public List<String> laterVariables() {
-    Stream<Setting> counts =
+    Stream<ConfigNode> counts =
         file.steps().stream().filter(step -> step.kind().equals("count")).map(StepSetting::body);
-    Stream<Setting> sets =
+    Stream<ConfigNode> sets =
         file.root().list("after").stream().flatMap(script -> script.find("set").stream());
     return Stream.concat(counts, sets).map(scope::text).toList();
   }
@@ -279,7 +280,7 @@ public final class Binding {
             });
   }
 
-  Scope scope(Variables variables) {
+  public Scope scope(Variables variables) {
     return new Scope(arguments.withVariables(variablesOfBefore(), variables), variables);
   }
 }

@@ -7,6 +7,7 @@ import dev.keyway.data.Names;
 import dev.keyway.io.Secret;
 import dev.keyway.jdbc.Database;
 import dev.keyway.pipeline.Arguments.Argument;
+import dev.keyway.pipeline.yaml.ConfigNode;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,19 +19,19 @@ import java.util.stream.Stream;
  * A file's {@code connections}, each made when it is first needed. None connects until it is used.
  */
 final class Connections {
-  private final Map<String, Setting> declared;
+  private final Map<String, ConfigNode> declared;
   private final Scope scope;
   private final boolean createsFiles;
   private final Map<String, Database> databases = new HashMap<>();
 
-  Connections(Map<String, Setting> declared, Scope scope, boolean createsFiles) {
+  Connections(Map<String, ConfigNode> declared, Scope scope, boolean createsFiles) {
     this.declared = declared;
     this.scope = scope;
     this.createsFiles = createsFiles;
   }
 
   /** The database that a setting names. */
-  Database named(Setting name) {
+  Database named(ConfigNode name) {
     List<String> names = List.copyOf(declared.keySet());
     int found = Names.indexOf(scope.text(name), names);
     if (found < 0) {
@@ -45,12 +46,12 @@ final class Connections {
     return define(requireNonNull(declared.get(names.get(found))));
   }
 
-  private Database define(Setting connection) {
+  private Database define(ConfigNode connection) {
     return databases.computeIfAbsent(
         connection.key(), name -> connection.locate(() -> create(connection)));
   }
 
-  private Database create(Setting connection) {
+  private Database create(ConfigNode connection) {
     Map<String, Secret> properties = new LinkedHashMap<>();
     connection
         .map("properties")
@@ -61,7 +62,7 @@ final class Connections {
                     key.matches("(?i).*(password|passwd|pwd|secret|token).*")
                         ? Secret.password(scope.recipe(value))
                         : Secret.setting(scope.recipe(value))));
-    Setting url = connection.get("url");
+    ConfigNode url = connection.get("url");
     Database database =
         new Database(
             connection.key(),
@@ -92,14 +93,14 @@ final class Connections {
     return text.contains("${") || !Secret.redact(text).equals(text);
   }
 
-  private static Stream<Setting> settingsOf(Setting connection) {
+  private static Stream<ConfigNode> settingsOf(ConfigNode connection) {
     return Stream.concat(
         connection.map().values().stream(), connection.map("properties").values().stream());
   }
 
-  private boolean fills(String parameter, Stream<Setting> settings) {
+  private boolean fills(String parameter, Stream<ConfigNode> settings) {
     return settings
-        .map(Setting::scalar)
+        .map(ConfigNode::scalar)
         .anyMatch(text -> text != null && scope.parametersIn(text).contains(parameter));
   }
 }

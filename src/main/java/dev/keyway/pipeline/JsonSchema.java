@@ -3,6 +3,7 @@ package dev.keyway.pipeline;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.keyway.pipeline.yaml.Shape;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -28,7 +29,7 @@ public final class JsonSchema {
         object()
             .put("$schema", "http://json-schema.org/draft-07/schema#")
             .put("title", "Keyway pipeline");
-    root.setAll(schema.keys(Shapes.PIPELINE));
+    root.setAll(schema.keys(PipelineSchema.PIPELINE));
     root.set("definitions", schema.definitions);
     return root.toPrettyString().replace(System.lineSeparator(), "\n") + "\n";
   }
@@ -101,7 +102,7 @@ public final class JsonSchema {
       // Draft 7 ignores a description that stands beside a reference.
       properties.set(key.name(), property.setAll(value.has("$ref") ? anyOf(value) : value));
     }
-    List<String> kinds = Shapes.STEP_KINDS.names();
+    List<String> kinds = PipelineSchema.STEP_KINDS.names();
     if (keys.names().containsAll(kinds)) {
       ArrayNode oneKind = schema.putArray("oneOf");
       kinds.forEach(kind -> oneKind.addObject().putArray("required").add(kind));

@@ -1,6 +1,6 @@
 package dev.keyway.pipeline;
 
-import dev.keyway.flow.Flow;
+import dev.keyway.engine.Flow;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 

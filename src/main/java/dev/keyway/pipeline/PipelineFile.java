@@ -3,6 +3,8 @@ package dev.keyway.pipeline;
 import static java.util.Objects.requireNonNull;
 
 import dev.keyway.data.KeywayException;
+import dev.keyway.pipeline.yaml.ConfigNode;
+import dev.keyway.pipeline.yaml.YamlReader;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -19,8 +21,8 @@ public final class PipelineFile {
   private static final int DEEPEST_INCLUDE = 16;
   private static final List<String> SHARED = List.of("params", "connections", "references");
 
-  private final Setting root;
-  private final Map<String, Map<String, Setting>> shared = new HashMap<>();
+  private final ConfigNode root;
+  private final Map<String, Map<String, ConfigNode>> shared = new HashMap<>();
   private final List<StepSetting> steps;
 
   private PipelineFile(Path path) {
@@ -43,20 +45,20 @@ public final class PipelineFile {
     read(path);
   }
 
-  private static Setting parse(Path path) {
-    Setting root = YamlReader.read(path);
-    Shapes.PIPELINE.check(root);
+  private static ConfigNode parse(Path path) {
+    ConfigNode root = YamlReader.read(path);
+    PipelineSchema.PIPELINE.check(root);
     return root;
   }
 
   /**
    * A later definition replaces an earlier one, and a file's own replace those that it includes.
    */
-  private void include(Setting file, Set<Path> seen, int depth) {
+  private void include(ConfigNode file, Set<Path> seen, int depth) {
     if (!seen.add(file.file().toAbsolutePath().normalize())) {
       return;
     }
-    for (Setting include : file.list("include")) {
+    for (ConfigNode include : file.list("include")) {
       if (depth >= DEEPEST_INCLUDE) {
         throw include.invalid("includes are nested deeper than the limit of " + DEEPEST_INCLUDE);
       }
@@ -82,9 +84,9 @@ public final class PipelineFile {
 
   /** Throws unless it has something to do, and nothing that an import marked. */
   public void checkRunnable() {
-    Stream<Setting> marks =
+    Stream<ConfigNode> marks =
         steps.stream().filter(step -> step.kind().equals("unsupported")).map(StepSetting::body);
-    Optional<Setting> mark = Stream.concat(root.list("unsupported").stream(), marks).findFirst();
+    Optional<ConfigNode> mark = Stream.concat(root.list("unsupported").stream(), marks).findFirst();
     if (mark.isPresent()) {
       throw unconverted(mark.get());
     }
@@ -94,7 +96,7 @@ public final class PipelineFile {
   }
 
   /** The refusal of something that an import marked as {@code unsupported}. */
-  static KeywayException unconverted(Setting mark) {
+  public static KeywayException unconverted(ConfigNode mark) {
     return mark.invalid(
         "the import could not convert this: "
             + mark.text().replaceFirst("\\.$", "")
@@ -119,24 +121,24 @@ public final class PipelineFile {
   public List<String> requiredParameters() {
     return section("params").values().stream()
         .filter(parameter -> defaultOf(parameter) == null)
-        .map(Setting::key)
+        .map(ConfigNode::key)
         .filter(name -> !(loops() && name.equalsIgnoreCase(Binding.FILE)))
         .toList();
   }
 
-  static @Nullable Setting defaultOf(Setting parameter) {
+  static @Nullable ConfigNode defaultOf(ConfigNode parameter) {
     return parameter.scalar() != null ? parameter : parameter.map().get("default");
   }
 
-  Setting root() {
+  public ConfigNode root() {
     return root;
   }
 
-  Map<String, Setting> section(String name) {
+  public Map<String, ConfigNode> section(String name) {
     return requireNonNull(shared.get(name));
   }
 
-  List<StepSetting> steps() {
+  public List<StepSetting> steps() {
     return steps;
   }
 }

@@ -10,6 +10,8 @@ import dev.keyway.data.Variables;
 import dev.keyway.io.Secret;
 import dev.keyway.io.Storage;
 import dev.keyway.pipeline.Arguments.Argument;
+import dev.keyway.pipeline.yaml.ConfigNode;
+import dev.keyway.pipeline.yaml.Shape;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
@@ -25,7 +27,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The values of one file's parameters and variables, with which it reads settings. Immutable. */
-final class Scope {
+public final class Scope {
   private static final Pattern PLACEHOLDER = Pattern.compile("\\$\\{([^}]*)}");
   private static final String ENVIRONMENT = "env.";
   private static final int DEEPEST = 16;
@@ -40,12 +42,12 @@ final class Scope {
   }
 
   /** A value with {@code ${...}} filled in. */
-  String text(Setting setting) {
+  public String text(ConfigNode setting) {
     return setting.locate(() -> fill(setting.text(), false, 0));
   }
 
   /** The same, but leaving {@code ${env.NAME}} to whoever uses it. */
-  String recipe(Setting setting) {
+  String recipe(ConfigNode setting) {
     return setting.locate(() -> fill(setting.text(), true, 0));
   }
 
@@ -118,7 +120,7 @@ final class Scope {
   }
 
   /** Where a relative path in a setting starts: where its first piece was written. */
-  Path folder(Setting setting) {
+  Path folder(ConfigNode setting) {
     return folder(setting.text(), setting.folder(), 0);
   }
 
@@ -137,7 +139,7 @@ final class Scope {
   }
 
   /** An absolute path or glob, or a URL. */
-  String path(Setting setting) {
+  public String path(ConfigNode setting) {
     String text = text(setting);
     if (!Storage.isLocal(text)) {
       return text;
@@ -148,27 +150,27 @@ final class Scope {
     return file.getPath().replace(File.separator + "." + File.separator, File.separator);
   }
 
-  @Nullable String text(Setting parent, String key) {
+  public @Nullable String text(ConfigNode parent, String key) {
     return parent.find(key).map(this::text).orElse(null);
   }
 
-  List<String> texts(Setting parent, String key) {
+  public List<String> texts(ConfigNode parent, String key) {
     return parent.list(key).stream().map(this::text).toList();
   }
 
   /** A map's values, of which any may be null. */
-  Map<String, @Nullable String> textsByName(Setting parent, String key) {
+  public Map<String, @Nullable String> textsByName(ConfigNode parent, String key) {
     Map<String, @Nullable String> texts = new LinkedHashMap<>();
     parent.map(key).forEach((name, value) -> texts.put(name, value.isNull() ? null : text(value)));
     return texts;
   }
 
   /** A list of names and {@code {new: old}} maps, as the old name for each new one. */
-  Map<String, String> renames(Setting setting) {
+  public Map<String, String> renames(ConfigNode setting) {
     Map<String, String> renames = new LinkedHashMap<>();
     Set<String> seen = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-    for (Setting item : setting.list()) {
-      Map<String, Setting> entries =
+    for (ConfigNode item : setting.list()) {
+      Map<String, ConfigNode> entries =
           item.entries() != null ? item.entries() : Map.of(text(item), item);
       entries.forEach(
           (name, old) -> {
@@ -182,7 +184,7 @@ final class Scope {
     return renames;
   }
 
-  Map<String, Type> types(Setting setting) {
+  public Map<String, Type> types(ConfigNode setting) {
     Map<String, Type> types = new LinkedHashMap<>();
     setting
         .map()
@@ -190,33 +192,33 @@ final class Scope {
     return types;
   }
 
-  private String checked(Setting setting, Shape shape) {
+  private String checked(ConfigNode setting, Shape shape) {
     String text = text(setting);
     ((Shape.Scalar) shape).check(setting, text);
     return text;
   }
 
-  int number(Setting setting) {
+  public int number(ConfigNode setting) {
     return Integer.parseInt(checked(setting, Shape.NUMBER));
   }
 
-  int number(Setting parent, String key, int otherwise) {
+  public int number(ConfigNode parent, String key, int otherwise) {
     return parent.find(key).map(this::number).orElse(otherwise);
   }
 
-  boolean flag(Setting parent, String key, boolean otherwise) {
+  public boolean flag(ConfigNode parent, String key, boolean otherwise) {
     return parent
         .find(key)
         .map(flag -> Boolean.parseBoolean(checked(flag, Shape.FLAG)))
         .orElse(otherwise);
   }
 
-  <E extends Enum<E>> E choice(Setting setting, Class<E> type) {
+  public <E extends Enum<E>> E choice(ConfigNode setting, Class<E> type) {
     return Enum.valueOf(
         type, checked(setting, Shape.choice(type)).toUpperCase(Locale.ROOT).replace('-', '_'));
   }
 
-  <E extends Enum<E>> E choice(Setting parent, String key, E otherwise) {
+  public <E extends Enum<E>> E choice(ConfigNode parent, String key, E otherwise) {
     return parent
         .find(key)
         .map(setting -> choice(setting, otherwise.getDeclaringClass()))
@@ -224,7 +226,7 @@ final class Scope {
   }
 
   /** One character, which may be spelled {@code tab} or {@code \t}. */
-  @Nullable Character character(Setting parent, String key) {
+  public @Nullable Character character(ConfigNode parent, String key) {
     String text = text(parent, key);
     if (text == null) {
       return null;
@@ -242,15 +244,15 @@ final class Scope {
   }
 
   /** SQL as it was written. YAML's null is SQL's. */
-  static String sql(Setting setting) {
+  static String sql(ConfigNode setting) {
     return setting.isNull() ? "NULL" : setting.text();
   }
 
-  static @Nullable String sql(Setting parent, String key) {
-    return parent.find(key).map(Setting::text).orElse(null);
+  public static @Nullable String sql(ConfigNode parent, String key) {
+    return parent.find(key).map(ConfigNode::text).orElse(null);
   }
 
-  static Map<String, String> sqlByName(Map<String, Setting> settings) {
+  public static Map<String, String> sqlByName(Map<String, ConfigNode> settings) {
     Map<String, String> sql = new LinkedHashMap<>();
     settings.forEach((name, value) -> sql.put(name, sql(value)));
     return sql;

@@ -4,8 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.Names;
-import dev.keyway.flow.Flow;
-import dev.keyway.flow.Step;
+import dev.keyway.engine.Flow;
+import dev.keyway.engine.Step;
+import dev.keyway.pipeline.yaml.ConfigNode;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -20,11 +21,11 @@ import org.jspecify.annotations.Nullable;
  * @param body the settings under its kind
  * @param from the reference or the step that a lookup reads, or null
  */
-record StepSetting(
-    Setting whole,
+public record StepSetting(
+    ConfigNode whole,
     String name,
     String kind,
-    Setting body,
+    ConfigNode body,
     List<Link> inputs,
     @Nullable Link from,
     boolean redirectsErrors) {
@@ -33,9 +34,9 @@ record StepSetting(
   private static final Set<String> WITHOUT_ERRORS =
       Set.of("select", "union", "distinct", "count", "show");
 
-  static List<StepSetting> of(Setting root, Set<String> references) {
+  static List<StepSetting> of(ConfigNode root, Set<String> references) {
     List<StepSetting> steps = new ArrayList<>();
-    for (Setting step : root.list("steps")) {
+    for (ConfigNode step : root.list("steps")) {
       if (steps.size() == MOST_STEPS) {
         throw step.invalid(
             "there are more than the limit of "
@@ -47,13 +48,14 @@ record StepSetting(
     return steps;
   }
 
-  private static StepSetting of(Setting step, List<StepSetting> earlier, Set<String> references) {
+  private static StepSetting of(
+      ConfigNode step, List<StepSetting> earlier, Set<String> references) {
     List<String> kinds =
-        step.map().keySet().stream().filter(Shapes.STEP_KINDS.names()::contains).toList();
+        step.map().keySet().stream().filter(PipelineSchema.STEP_KINDS.names()::contains).toList();
     if (kinds.size() != 1) {
       throw step.invalid(
           kinds.isEmpty()
-              ? "a step needs one of " + String.join(", ", Shapes.STEP_KINDS.names())
+              ? "a step needs one of " + String.join(", ", PipelineSchema.STEP_KINDS.names())
               : "a step cannot both "
                   + kinds.get(0)
                   + " and "
@@ -61,12 +63,12 @@ record StepSetting(
                   + "; start the second with -");
     }
     String kind = kinds.get(0);
-    Setting body = requireNonNull(step.map().get(kind));
-    String name = step.find("name").map(Setting::text).orElse(kind + "_" + (earlier.size() + 1));
+    ConfigNode body = requireNonNull(step.map().get(kind));
+    String name = step.find("name").map(ConfigNode::text).orElse(kind + "_" + (earlier.size() + 1));
     if (earlier.stream().anyMatch(other -> other.name.equalsIgnoreCase(name))) {
       throw step.invalid("two steps are called \"" + name + "\"; rename one");
     }
-    for (Setting wiring :
+    for (ConfigNode wiring :
         Stream.of(
                 step.find("input"),
                 step.find("errors"),
@@ -92,7 +94,7 @@ record StepSetting(
   }
 
   private static List<Link> inputs(
-      Setting step, String kind, Setting body, List<StepSetting> earlier) {
+      ConfigNode step, String kind, ConfigNode body, List<StepSetting> earlier) {
     if (kind.equals("read") || kind.equals("union")) {
       if (step.has("input")) {
         throw step.get("input").invalid(kind + " takes no input setting; remove it");
@@ -116,7 +118,7 @@ record StepSetting(
   }
 
   /** A reference wins over a step of the same name. */
-  private static Link from(Setting from, List<StepSetting> earlier, Set<String> references) {
+  private static Link from(ConfigNode from, List<StepSetting> earlier, Set<String> references) {
     List<String> names = List.copyOf(references);
     int reference = Names.indexOf(from.text(), names);
     return reference >= 0
@@ -125,19 +127,19 @@ record StepSetting(
   }
 
   /** The name under which a reference is counted and reported. */
-  static String referenceStep(String reference) {
+  public static String referenceStep(String reference) {
     return "reference " + reference;
   }
 
   /** The step or the output with this name. */
-  static Optional<Link> find(String name, List<StepSetting> steps) {
+  public static Optional<Link> find(String name, List<StepSetting> steps) {
     return steps.stream()
         .flatMap(step -> step.outputs().stream())
         .filter(output -> output.toString().equalsIgnoreCase(name))
         .findFirst();
   }
 
-  private static Link link(Setting setting, List<StepSetting> earlier, List<String> alsoKnown) {
+  private static Link link(ConfigNode setting, List<StepSetting> earlier, List<String> alsoKnown) {
     String text = setting.text();
     Optional<Link> found = find(text, earlier);
     if (found.isPresent()) {
@@ -172,7 +174,7 @@ record StepSetting(
     }
     if (kind.equals("lookup")
         && body.find("missing")
-            .map(Setting::text)
+            .map(ConfigNode::text)
             .filter(text -> text.equalsIgnoreCase("redirect") || text.contains("${"))
             .isPresent()) {
       outputs.add("missing");
@@ -184,7 +186,7 @@ record StepSetting(
   }
 
   /** All that it reads. */
-  List<Link> links() {
+  public List<Link> links() {
     return Stream.concat(inputs.stream(), Stream.ofNullable(from)).toList();
   }
 
@@ -203,7 +205,7 @@ record StepSetting(
   }
 
   /** Refuses an output of this step that none of the steps reads. */
-  void checkRead(Collection<String> outputs, List<StepSetting> steps) {
+  public void checkRead(Collection<String> outputs, List<StepSetting> steps) {
     for (String output : outputs) {
       Link link = new Link(name, output);
       boolean endsFlow = output.equals(Flow.MAIN) && ENDINGS.contains(kind);
@@ -217,11 +219,11 @@ record StepSetting(
     }
   }
 
-  String subject() {
+  public String subject() {
     return "step \"" + name + "\"";
   }
 
-  Step step() {
+  public Step step() {
     return new Step(name, whole.place() + ", " + subject(), redirectsErrors);
   }
 }

@@ -1,4 +1,4 @@
-/** Pipeline files: their YAML, parameters and validation, and the plan that they make. */
+/** Pipeline files: their settings, parameters and validation. */
 @NullMarked
 package dev.keyway.pipeline;
 

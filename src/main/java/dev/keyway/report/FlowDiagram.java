@@ -1,11 +1,11 @@
 package dev.keyway.report;
 
-import dev.keyway.flow.Flow;
-import dev.keyway.pipeline.PlannedStep;
+import dev.keyway.engine.Flow;
+import dev.keyway.lookup.LookupBuilder;
+import dev.keyway.pipeline.plan.PlannedStep;
 import dev.keyway.report.FlowLayout.Box;
 import dev.keyway.report.FlowLayout.Cell;
 import dev.keyway.report.FlowLayout.Edge;
-import dev.keyway.transforms.Lookups;
 import java.io.File;
 import java.util.IntSummaryStatistics;
 import java.util.Locale;
@@ -77,7 +77,7 @@ final class FlowDiagram {
   private Markup box(Box box) {
     StepReport report = box.step();
     PlannedStep step = report.step();
-    Lookups.Planned lookup = step.lookup();
+    LookupBuilder.Planned lookup = step.lookup();
     boolean hasFailed = step.name().equals(pipeline.failedStep());
     String name = step.isReference() ? step.name().replaceFirst("^reference ", "") : step.name();
     String detail = step.detail().substring(step.detail().lastIndexOf(File.separatorChar) + 1);

@@ -2,7 +2,7 @@ package dev.keyway.report;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.keyway.flow.Flow;
+import dev.keyway.engine.Flow;
 import dev.keyway.pipeline.Link;
 import java.util.ArrayList;
 import java.util.HashMap;

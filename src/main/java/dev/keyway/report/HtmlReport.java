@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.keyway.data.KeywayException;
 import dev.keyway.io.Storage;
-import dev.keyway.transforms.Counters;
-import dev.keyway.transforms.Diagnosis;
-import dev.keyway.transforms.Lookups;
+import dev.keyway.lookup.Diagnosis;
+import dev.keyway.lookup.LookupBuilder;
+import dev.keyway.step.Counters;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
@@ -148,7 +148,7 @@ final class HtmlReport {
   }
 
   private static Markup lookup(PipelineReport pipeline, StepReport step) {
-    Lookups.Planned lookup = requireNonNull(step.step().lookup());
+    LookupBuilder.Planned lookup = requireNonNull(step.step().lookup());
     return Markup.of(
         """
         <section class="card lookup %s">

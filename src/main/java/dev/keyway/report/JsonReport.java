@@ -6,10 +6,10 @@ import dev.keyway.data.KeywayException;
 import dev.keyway.data.Type;
 import dev.keyway.data.Value;
 import dev.keyway.io.Secret;
+import dev.keyway.lookup.Diagnosis;
+import dev.keyway.lookup.LookupBuilder;
 import dev.keyway.pipeline.Link;
-import dev.keyway.transforms.Counters;
-import dev.keyway.transforms.Diagnosis;
-import dev.keyway.transforms.Lookups;
+import dev.keyway.step.Counters;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.math.BigDecimal;
@@ -81,7 +81,7 @@ final class JsonReport {
 
   private void writeStep(PipelineReport pipeline, StepReport step) throws IOException {
     String name = step.step().name();
-    Lookups.Planned lookup = step.step().lookup();
+    LookupBuilder.Planned lookup = step.step().lookup();
     json.writeStartObject();
     writeText("name", name);
     json.writeStringField("kind", step.step().kind());

@@ -1,11 +1,11 @@
 package dev.keyway.report;
 
 import dev.keyway.data.KeywayException;
-import dev.keyway.flow.Flow;
+import dev.keyway.engine.Flow;
+import dev.keyway.lookup.LookupBuilder;
 import dev.keyway.pipeline.Link;
-import dev.keyway.pipeline.Plan;
-import dev.keyway.pipeline.PlannedStep;
-import dev.keyway.transforms.Lookups;
+import dev.keyway.pipeline.plan.Plan;
+import dev.keyway.pipeline.plan.PlannedStep;
 import java.util.stream.Collectors;
 
 /** A plan as {@code check} prints it: each step's columns and types, and each lookup's strategy. */
@@ -25,7 +25,7 @@ public final class PlanText {
                           .map(Link::toString)
                           .collect(Collectors.joining(", ")))
           .append('\n');
-      Lookups.Planned lookup = step.lookup();
+      LookupBuilder.Planned lookup = step.lookup();
       if (lookup != null) {
         text.append("  strategy: ")
             .append(lookup.strategy())

@@ -1,7 +1,7 @@
 package dev.keyway.report;
 
 import dev.keyway.data.KeywayException;
-import dev.keyway.flow.Workspace;
+import dev.keyway.engine.manifest.Workspace;
 import dev.keyway.io.Secret;
 import dev.keyway.io.Source;
 import java.io.File;

@@ -1,11 +1,11 @@
 package dev.keyway.report;
 
-import dev.keyway.flow.Flow;
-import dev.keyway.flow.Tally;
+import dev.keyway.engine.Flow;
+import dev.keyway.engine.manifest.StepCounts;
+import dev.keyway.lookup.Diagnosis;
 import dev.keyway.pipeline.Link;
-import dev.keyway.pipeline.PlannedStep;
-import dev.keyway.transforms.Counters;
-import dev.keyway.transforms.Diagnosis;
+import dev.keyway.pipeline.plan.PlannedStep;
+import dev.keyway.step.Counters;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -29,7 +29,7 @@ public record StepReport(
   /** Reads a step's tally. {@code published} is what a database says it did with the rows. */
   public static StepReport of(
       PlannedStep step,
-      Tally tally,
+      StepCounts stepCounts,
       Map<String, Long> published,
       List<Diagnosis.Finding> topMissing,
       int rowsShown) {
@@ -43,9 +43,9 @@ public record StepReport(
     }
     step.outputs().keySet().forEach(output -> counters.add(Counters.ofOutput(output)));
     Map<String, Long> counts = new LinkedHashMap<>();
-    counters.forEach(counter -> counts.put(counter, tally.count(counter)));
+    counters.forEach(counter -> counts.put(counter, stepCounts.count(counter)));
     counts.putAll(published);
-    return new StepReport(step, counts, topMissing, tally.samples(rowsShown));
+    return new StepReport(step, counts, topMissing, stepCounts.samples(rowsShown));
   }
 
   /** Counts with their names, as {@code 1,000 matched}. That none was inserted goes unsaid. */

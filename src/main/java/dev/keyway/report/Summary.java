@@ -1,7 +1,7 @@
 package dev.keyway.report;
 
-import dev.keyway.transforms.Counters;
-import dev.keyway.transforms.Lookups;
+import dev.keyway.lookup.LookupBuilder;
+import dev.keyway.step.Counters;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -60,7 +60,7 @@ public final class Summary {
     Map<String, Long> others = new LinkedHashMap<>(step.counts());
     others.keySet().removeAll(List.of(Counters.ROWS_IN, Counters.ROWS_OUT));
     List<String> notes = StepReport.spell(others);
-    Lookups.Planned lookup = step.step().lookup();
+    LookupBuilder.Planned lookup = step.step().lookup();
     String subject = lookup != null ? lookup.strategy().toString() : step.step().detail();
     return subject + (subject.isEmpty() || notes.isEmpty() ? "" : ": ") + String.join(", ", notes);
   }

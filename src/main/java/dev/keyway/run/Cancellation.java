@@ -1,7 +1,7 @@
 package dev.keyway.run;
 
 import dev.keyway.data.KeywayException;
-import dev.keyway.flow.Failure;
+import dev.keyway.engine.manifest.Failure;
 import dev.keyway.jdbc.ConnectionPool;
 import java.io.IOException;
 import java.util.LinkedHashSet;

@@ -1,13 +1,16 @@
 package dev.keyway.run;
 
 import dev.keyway.data.KeywayException;
-import dev.keyway.flow.Expansion;
-import dev.keyway.flow.Failure;
-import dev.keyway.flow.LocalManifest;
-import dev.keyway.flow.Receipt;
-import dev.keyway.flow.Workspace;
-import dev.keyway.pipeline.Plan;
-import dev.keyway.pipeline.Purpose;
+import dev.keyway.engine.beam.BeamTranslator;
+import dev.keyway.engine.manifest.Failure;
+import dev.keyway.engine.manifest.LocalManifest;
+import dev.keyway.engine.manifest.TaskResult;
+import dev.keyway.engine.manifest.Workspace;
+import dev.keyway.pipeline.plan.Plan;
+import dev.keyway.pipeline.plan.PlanOptions;
+import dev.keyway.run.runner.RunOptions;
+import dev.keyway.run.runner.Runner;
+import dev.keyway.run.runner.Staging;
 import java.io.IOException;
 import java.util.List;
 import java.util.Objects;
@@ -17,7 +20,7 @@ import org.apache.beam.sdk.Pipeline;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 
 /** Runs plans as Beam jobs. */
-final class Jobs implements AutoCloseable {
+public final class Jobs implements AutoCloseable {
   private final RunOptions options;
   private final Runner runner;
   private final Cancellation cancellation;
@@ -28,8 +31,8 @@ final class Jobs implements AutoCloseable {
     runner = Runner.of(options);
   }
 
-  Purpose purpose() {
-    return Purpose.run(runner.heap(), options.refresh());
+  PlanOptions purpose() {
+    return PlanOptions.run(runner.heap(), options.refresh());
   }
 
   void check(Plan plan) {
@@ -47,12 +50,12 @@ final class Jobs implements AutoCloseable {
   /**
    * Runs a plan to its end, and returns the manifest.
    *
-   * @param listener may hear the receipts of read tasks sooner, as {@link LocalManifest} says
+   * @param listener may hear the results of read tasks sooner, as {@link LocalManifest} says
    */
-  Receipt run(Plan plan, Workspace workspace, Consumer<Receipt> listener) {
+  TaskResult run(Plan plan, Workspace workspace, Consumer<TaskResult> listener) {
     try {
       LocalManifest local = runner.isLocal() ? new LocalManifest(listener) : null;
-      Expansion job =
+      BeamTranslator job =
           plan.graph().expand(() -> pipeline(workspace), workspace, runner.parallelism(), local);
       return cancellation.interruptibly(() -> runner.run(job, workspace));
     } catch (IOException | RuntimeException | OutOfMemoryError thrown) {
@@ -92,7 +95,7 @@ final class Jobs implements AutoCloseable {
   }
 
   /** The innermost cause, in one line. */
-  static String rootOf(Throwable thrown) {
+  public static String rootOf(Throwable thrown) {
     Throwable root = ExceptionUtils.getRootCause(thrown);
     return Objects.requireNonNullElse(root.getMessage(), root.toString())
         .lines()

@@ -4,18 +4,19 @@ import dev.keyway.data.KeywayException;
 import dev.keyway.data.Type;
 import dev.keyway.data.Value;
 import dev.keyway.data.Variables;
-import dev.keyway.flow.Receipt;
-import dev.keyway.flow.Tally;
-import dev.keyway.flow.Workspace;
+import dev.keyway.engine.manifest.StepCounts;
+import dev.keyway.engine.manifest.TaskResult;
+import dev.keyway.engine.manifest.Workspace;
 import dev.keyway.jdbc.Script;
-import dev.keyway.pipeline.Plan;
-import dev.keyway.pipeline.PlannedStep;
+import dev.keyway.lookup.Diagnosis;
+import dev.keyway.pipeline.plan.Plan;
+import dev.keyway.pipeline.plan.PlannedStep;
 import dev.keyway.report.PipelineReport;
 import dev.keyway.report.Progress;
 import dev.keyway.report.StepReport;
 import dev.keyway.report.Summary;
-import dev.keyway.transforms.Counters;
-import dev.keyway.transforms.Diagnosis;
+import dev.keyway.run.runner.Staging;
+import dev.keyway.step.Counters;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -28,7 +29,7 @@ final class Load {
   private final String title;
   private final Plan plan;
   private final Map<String, List<Diagnosis.Finding>> findings = new ConcurrentHashMap<>();
-  private Receipt manifest = new Receipt();
+  private TaskResult manifest = new TaskResult();
   private Variables variables;
   private @Nullable Publication publication;
   private @Nullable String failedStep;
@@ -43,16 +44,16 @@ final class Load {
   void run(Jobs jobs, List<Script> after, Cancellation cancellation, Progress progress) {
     jobs.check(plan);
     try (Staging staging = jobs.stage();
-        HeadStart headStart = new HeadStart(plan, after, staging::noteDraft)) {
+        EarlyPublisher earlyPublisher = new EarlyPublisher(plan, after, staging::noteDraft)) {
       try {
         if (!plan.steps().isEmpty()) {
           progress.reading(staging.workspace(), plan.sources());
-          manifest = jobs.run(plan, staging.workspace(), headStart::add);
+          manifest = jobs.run(plan, staging.workspace(), earlyPublisher::add);
         }
         isPartial = false;
         checkLimits();
         progress.publishing();
-        publish(after, staging, headStart, cancellation);
+        publish(after, staging, earlyPublisher, cancellation);
       } catch (StepFailure failure) {
         throw diagnosed(failure, staging.workspace());
       }
@@ -63,26 +64,31 @@ final class Load {
     plan.limits()
         .forEach(
             (step, limit) ->
-                StepFailure.within(plan.step(step), () -> limit.check(manifest.tally(step))));
+                StepFailure.within(plan.step(step), () -> limit.check(manifest.stepCounts(step))));
   }
 
   private void publish(
-      List<Script> after, Staging staging, HeadStart headStart, Cancellation cancellation) {
+      List<Script> after,
+      Staging staging,
+      EarlyPublisher earlyPublisher,
+      Cancellation cancellation) {
     plan.counts()
         .forEach(
             (step, name) ->
                 variables =
                     variables.with(
-                        name, new Value(Type.INT, manifest.tally(step).count(Counters.ROWS_IN))));
+                        name,
+                        new Value(Type.INT, manifest.stepCounts(step).count(Counters.ROWS_IN))));
     // The launcher mostly waits while it publishes, which leaves time to look for near misses.
     CompletableFuture<Void> diagnosis =
         CompletableFuture.runAsync(
             () ->
                 plan.steps()
                     .forEach(
-                        step -> diagnose(step, manifest.tally(step.name()), staging.workspace())));
+                        step ->
+                            diagnose(step, manifest.stepCounts(step.name()), staging.workspace())));
     try {
-      Publication started = new Publication(plan, manifest, headStart, cancellation);
+      Publication started = new Publication(plan, manifest, earlyPublisher, cancellation);
       variables = started.publish(title, after, variables);
       publication = started;
     } finally {
@@ -90,20 +96,20 @@ final class Load {
     }
   }
 
-  private void diagnose(PlannedStep step, Tally tally, Workspace workspace) {
+  private void diagnose(PlannedStep step, StepCounts stepCounts, Workspace workspace) {
     if (step.lookup() != null) {
-      findings.put(step.name(), step.lookup().diagnosis().explain(tally, workspace));
+      findings.put(step.name(), step.lookup().diagnosis().explain(stepCounts, workspace));
     }
   }
 
   /** The failure, followed by the failing lookup's commonest missing keys. */
   private KeywayException diagnosed(StepFailure failure, Workspace workspace) {
     failedStep = failure.step();
-    manifest = Objects.requireNonNullElse(failure.receipt(), manifest);
+    manifest = Objects.requireNonNullElse(failure.taskResult(), manifest);
     String keys = "";
     for (PlannedStep step : plan.steps()) {
       if (step.name().equals(failedStep)) {
-        diagnose(step, manifest.tally(step.name()), workspace);
+        diagnose(step, manifest.stepCounts(step.name()), workspace);
         keys = Summary.missingKeys(report(step));
       }
     }
@@ -130,7 +136,7 @@ final class Load {
     String name = step.name();
     return StepReport.of(
         step,
-        manifest.tally(name),
+        manifest.stepCounts(name),
         publication == null ? Map.of() : publication.counts(name),
         findings.getOrDefault(name, List.of()),
         plan.shows().getOrDefault(name, 0));

@@ -5,13 +5,13 @@ import static java.util.Objects.requireNonNull;
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.StepException;
 import dev.keyway.data.Variables;
-import dev.keyway.flow.Receipt;
+import dev.keyway.engine.manifest.TaskResult;
 import dev.keyway.jdbc.Database;
-import dev.keyway.jdbc.DatabaseWrite;
 import dev.keyway.jdbc.Script;
-import dev.keyway.jdbc.StagedWrite;
-import dev.keyway.jdbc.Transaction;
-import dev.keyway.pipeline.Plan;
+import dev.keyway.jdbc.publish.StagedWrite;
+import dev.keyway.jdbc.publish.Transaction;
+import dev.keyway.jdbc.write.DatabaseWrite;
+import dev.keyway.pipeline.plan.Plan;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -28,8 +28,8 @@ import java.util.stream.Stream;
  */
 final class Publication {
   private final Plan plan;
-  private final Receipt manifest;
-  private final HeadStart headStart;
+  private final TaskResult manifest;
+  private final EarlyPublisher earlyPublisher;
   private final Cancellation cancellation;
 
   private final Map<String, Open> transactions = new TreeMap<>();
@@ -37,8 +37,9 @@ final class Publication {
 
   private record Open(Database database, List<StagedWrite> writes, Transaction transaction) {}
 
-  Publication(Plan plan, Receipt manifest, HeadStart headStart, Cancellation cancellation) {
-    this.headStart = headStart;
+  Publication(
+      Plan plan, TaskResult manifest, EarlyPublisher earlyPublisher, Cancellation cancellation) {
+    this.earlyPublisher = earlyPublisher;
     this.plan = plan;
     this.manifest = manifest;
     this.cancellation = cancellation;
@@ -48,7 +49,7 @@ final class Publication {
   Variables publish(String title, List<Script> after, Variables variables) {
     for (String step : plan.files().keySet()) {
       StepFailure.within(
-          plan.step(step), () -> headStart.complete(step, manifest.tally(step).parts()));
+          plan.step(step), () -> earlyPublisher.complete(step, manifest.stepCounts(step).parts()));
     }
     try {
       begin(after);
@@ -80,7 +81,7 @@ final class Publication {
           .forEach(
               (step, write) -> {
                 if (write.database().id().equals(database.id())) {
-                  writes.add(headStart.staged(step, write, manifest.tally(step).parts()));
+                  writes.add(earlyPublisher.staged(step, write, manifest.stepCounts(step).parts()));
                 }
               });
       cancellation.check();
@@ -147,7 +148,7 @@ final class Publication {
             (step, file) -> {
               if (plan.step(step).isReference() == ofCaches) {
                 try {
-                  file.publish(headStart.draft(step));
+                  file.publish(earlyPublisher.draft(step));
                 } catch (KeywayException e) {
                   throw StepFailure.of(plan.step(step), e);
                 }

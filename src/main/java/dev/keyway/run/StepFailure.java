@@ -2,28 +2,28 @@ package dev.keyway.run;
 
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.StepException;
-import dev.keyway.flow.Failure;
-import dev.keyway.flow.Receipt;
-import dev.keyway.pipeline.PlannedStep;
+import dev.keyway.engine.manifest.Failure;
+import dev.keyway.engine.manifest.TaskResult;
+import dev.keyway.pipeline.plan.PlannedStep;
 import org.jspecify.annotations.Nullable;
 
 /** The failure of a planned step, in a task or in the launcher. */
 final class StepFailure extends StepException {
   private static final long serialVersionUID = 1L;
 
-  private final transient @Nullable Receipt receipt;
+  private final transient @Nullable TaskResult taskResult;
 
   private StepFailure(
-      String step, @Nullable Receipt receipt, Kind kind, String message, Throwable cause) {
+      String step, @Nullable TaskResult taskResult, Kind kind, String message, Throwable cause) {
     super(step, kind, message, cause);
-    this.receipt = receipt;
+    this.taskResult = taskResult;
   }
 
   /** A worker's failure, with its stack trace as the cause. */
   static StepFailure of(Failure failure) {
     return new StepFailure(
         failure.step(),
-        failure.receipt(),
+        failure.taskResult(),
         failure.kind(),
         failure.message(),
         new Exception("on a worker: " + failure.trace()));
@@ -49,7 +49,7 @@ final class StepFailure extends StepException {
   }
 
   /** What the failing task had done, if a task failed. */
-  @Nullable Receipt receipt() {
-    return receipt;
+  @Nullable TaskResult taskResult() {
+    return taskResult;
   }
 }

@@ -7,6 +7,11 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.keyway.data.KeywayException;
 import dev.keyway.pipeline.PipelineFile;
+import dev.keyway.ssis.controlflow.ControlFlow;
+import dev.keyway.ssis.model.NameAllocator;
+import dev.keyway.ssis.model.Yaml;
+import dev.keyway.ssis.project.ImportedConnections;
+import dev.keyway.ssis.project.SsisPackage;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,7 +33,7 @@ public final class Importer {
   private static final String REPORT = "import.json";
 
   private final Path folder;
-  private final Connections connections = new Connections();
+  private final ImportedConnections connections = new ImportedConnections();
   private final Map<Path, SsisPackage> packages = new LinkedHashMap<>();
   private final Map<String, String> files = new LinkedHashMap<>();
   private final ImportReport report =
@@ -56,7 +61,7 @@ public final class Importer {
     importer.packages.forEach(importer::convert);
     if (!importer.connections.declarations().isEmpty()) {
       importer.files.put(
-          Connections.FILE,
+          ImportedConnections.FILE,
           Yaml.write(Map.of("connections", importer.connections.declarations()), ""));
     }
     if (existing == Existing.REFUSE) {
@@ -84,7 +89,7 @@ public final class Importer {
             String.valueOf(file.getFileName())
                 .replaceFirst("(?i)\\.dtsx$", "")
                 .replaceAll("[^\\p{L}\\p{N}_-]+", "_");
-        String name = Names.firstFree(stem.isEmpty() ? "package" : stem, names::contains);
+        String name = NameAllocator.firstFree(stem.isEmpty() ? "package" : stem, names::contains);
         try {
           packages.computeIfAbsent(
               file.toAbsolutePath().normalize(),
@@ -158,7 +163,8 @@ public final class Importer {
                 .map(ImportReport.Flow::unsupported),
             report.packages().stream()
                 .filter(
-                    imported -> imported.pipeline().equals(entry) || path.equals(Connections.FILE))
+                    imported ->
+                        imported.pipeline().equals(entry) || path.equals(ImportedConnections.FILE))
                 .map(ImportReport.PackageEntry::unsupported))
         .findFirst()
         .orElseThrow();

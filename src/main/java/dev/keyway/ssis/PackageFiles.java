@@ -1,5 +1,13 @@
 package dev.keyway.ssis;
 
+import dev.keyway.ssis.controlflow.ConvertedTask;
+import dev.keyway.ssis.controlflow.PipelineDraft;
+import dev.keyway.ssis.dataflow.DataFlow;
+import dev.keyway.ssis.model.NameAllocator;
+import dev.keyway.ssis.model.Remarks;
+import dev.keyway.ssis.model.Yaml;
+import dev.keyway.ssis.project.ImportedConnections;
+import dev.keyway.ssis.project.SsisPackage;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -15,14 +23,14 @@ final class PackageFiles {
   private static final String PARAMETERS = "params.yaml";
 
   private final SsisPackage source;
-  private final Names names = new Names("params");
+  private final NameAllocator names = new NameAllocator("params");
   private final Map<String, String> files = new LinkedHashMap<>();
   private final List<ImportReport.Flow> flows = new ArrayList<>();
   private final Map<String, Object> shared = new LinkedHashMap<>();
   private final Set<String> notes = new LinkedHashSet<>();
   private final boolean alone;
 
-  PackageFiles(SsisPackage source, Stage root, List<Stage> idle) {
+  PackageFiles(SsisPackage source, PipelineDraft root, List<PipelineDraft> idle) {
     this.source = source;
     boolean oneFile = idle.isEmpty() && (root.children.isEmpty() || root.onlyWraps());
     alone = oneFile && (root.children.isEmpty() || source.remarks().unsupported().isEmpty());
@@ -56,12 +64,12 @@ final class PackageFiles {
     return source.name() + ".yaml";
   }
 
-  private String pathOf(Stage stage) {
+  private String pathOf(PipelineDraft stage) {
     return source.name() + "/" + names.claim(stage.name(), "task") + ".yaml";
   }
 
   /** Writes the stage's file and its children's. */
-  private void write(Stage stage, String path) {
+  private void write(PipelineDraft stage, String path) {
     Remarks remarks = new Remarks();
     remarks.addAll(stage.scope.remarks());
     stage.statements().forEach(statement -> remarks.addAll(statement.scope().remarks()));
@@ -69,7 +77,7 @@ final class PackageFiles {
       source.remarks().parameters().forEach(remarks::use);
     }
     List<Object> run = new ArrayList<>();
-    for (Stage child : stage.children) {
+    for (PipelineDraft child : stage.children) {
       String childPath =
           child.otherPackage.isEmpty() ? pathOf(child) : child.otherPackage + ".yaml";
       run.add(new Yaml.OutputPath(childPath));
@@ -83,7 +91,7 @@ final class PackageFiles {
     List<Object> includes = new ArrayList<>();
     DataFlow flow = stage.flow;
     if (stage.statements().findAny().isPresent() || (flow != null && flow.isConnected())) {
-      includes.add(new Yaml.OutputPath(Connections.FILE));
+      includes.add(new Yaml.OutputPath(ImportedConnections.FILE));
     }
     if (declare(remarks.parameters(), parameters)) {
       includes.add(new Yaml.OutputPath(source.name() + "/" + PARAMETERS));
@@ -94,7 +102,7 @@ final class PackageFiles {
         path.equals(entry()) ? List.copyOf(source.remarks().unsupported()) : List.of());
     file.put("params", parameters);
     file.put("for_each", stage.forEach);
-    file.put("before", stage.before.stream().map(Work.Statement::toYaml).toList());
+    file.put("before", stage.before.stream().map(ConvertedTask.Statement::toYaml).toList());
     if (flow != null) {
       file.put("references", flow.steps().references());
       file.put("steps", flow.steps().toYaml());
@@ -110,8 +118,8 @@ final class PackageFiles {
       notes.addAll(remarks.notes());
     }
     file.put("run", run);
-    file.put("after", stage.after.stream().map(Work.Statement::toYaml).toList());
-    file.put("on_failure", stage.onFailure.stream().map(Work.Statement::toYaml).toList());
+    file.put("after", stage.after.stream().map(ConvertedTask.Statement::toYaml).toList());
+    file.put("on_failure", stage.onFailure.stream().map(ConvertedTask.Statement::toYaml).toList());
     file.values().removeIf(value -> value.equals(List.of()) || value.equals(Map.of()));
     files.put(path, Yaml.write(file, path.equals(entry()) ? "" : source.name()));
   }
@@ -130,7 +138,7 @@ final class PackageFiles {
     return own.size() < declared.size();
   }
 
-  private String description(Stage stage) {
+  private String description(PipelineDraft stage) {
     String file = source.file().replaceFirst(".*[\\\\/]", "");
     return stage.scope.task().equals(source.root())
         ? "Imported from " + file + "."

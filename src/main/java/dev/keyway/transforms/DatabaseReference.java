@@ -5,7 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.keyway.data.Variables;
 import dev.keyway.io.Source;
 import dev.keyway.jdbc.Database;
-import dev.keyway.jdbc.DatabaseSource;
+import dev.keyway.jdbc.read.DatabaseSource;
+import dev.keyway.transforms.row.Checks;
 import org.jspecify.annotations.Nullable;
 
 /** A table or a query, from {@link JdbcConnection#table} or {@link JdbcConnection#query}. */

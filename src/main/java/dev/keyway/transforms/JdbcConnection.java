@@ -2,6 +2,7 @@ package dev.keyway.transforms;
 
 import dev.keyway.io.Secret;
 import dev.keyway.jdbc.Database;
+import dev.keyway.transforms.row.Checks;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;

@@ -2,9 +2,13 @@ package dev.keyway.transforms;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.keyway.lookup.ConditionSpec;
+import dev.keyway.lookup.MissLimit;
+import dev.keyway.lookup.OrderBy;
 import dev.keyway.match.Ignore;
 import dev.keyway.match.Multiple;
 import dev.keyway.match.Relation;
+import dev.keyway.transforms.row.Checks;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
@@ -112,7 +116,7 @@ public final class Lookup extends PTransform<PCollection<Row>, LookupResult> {
     return with(
         copy ->
             copy.match.add(
-                new Match(
+                new ConditionSpec(
                     Checks.text("a key", input), Relation.EQUAL, Checks.text("a key", reference))));
   }
 
@@ -121,7 +125,7 @@ public final class Lookup extends PTransform<PCollection<Row>, LookupResult> {
    * {@code = <> < <= > >=}. A NULL bound in the reference is open.
    */
   public Lookup withMatch(String... conditions) {
-    return with(copy -> Stream.of(conditions).map(Match::parse).forEach(copy.match::add));
+    return with(copy -> Stream.of(conditions).map(ConditionSpec::parse).forEach(copy.match::add));
   }
 
   /**

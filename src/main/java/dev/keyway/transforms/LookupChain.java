@@ -5,8 +5,13 @@ import static java.util.Objects.requireNonNull;
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.Value;
 import dev.keyway.data.Variables;
-import dev.keyway.flow.Flow;
+import dev.keyway.engine.Flow;
 import dev.keyway.jdbc.ConnectionPool;
+import dev.keyway.transforms.row.Blocks;
+import dev.keyway.transforms.row.Checks;
+import dev.keyway.transforms.row.PackRows;
+import dev.keyway.transforms.row.Packed;
+import dev.keyway.transforms.row.RowLayout;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -77,23 +82,24 @@ public final class LookupChain extends PTransform<PCollection<Row>, LookupResult
     boolean inserts = lookups.stream().anyMatch(lookup -> lookup.missing == Missing.INSERT);
     RowLayout layout = RowLayout.ofInput(input.getSchema());
     PackRows packer = new PackRows(0, layout, inserts);
-    Packed rows = new Packed(Parcels.pack("pack", input, packer), layout, false);
+    Packed rows = new Packed(Blocks.pack("pack", input, packer), layout, false);
     prepare(packer);
     List<List<LookupSpec>> legs = legs();
     MemoryLimit limit = new MemoryLimit(memoryLimit, legs.size());
     Variables variables = variables();
-    Map<Leg.Output, Packed> outputs = new LinkedHashMap<>();
+    Map<LookupGroup.Output, Packed> outputs = new LinkedHashMap<>();
     List<PCollection<Void>> checks = new ArrayList<>();
     Map<String, Boolean> insertsByTable = new HashMap<>();
     for (List<LookupSpec> leg : legs) {
-      Leg.Result result = new Leg(leg, variables, limit, insertsByTable).apply(rows);
-      rows = requireNonNull(result.outputs().get(Leg.Output.MATCHED));
+      LookupGroup.Result result =
+          new LookupGroup(leg, variables, limit, insertsByTable).apply(rows);
+      rows = requireNonNull(result.outputs().get(LookupGroup.Output.MATCHED));
       outputs.putAll(result.outputs());
       checks.addAll(result.checks());
     }
     Map<String, PCollection<Row>> missing = new LinkedHashMap<>();
     Map<String, PCollection<Row>> errors = new LinkedHashMap<>();
-    outputs.remove(Leg.Output.MATCHED);
+    outputs.remove(LookupGroup.Output.MATCHED);
     outputs.forEach(
         (output, packed) ->
             (output.name().equals(Flow.ERRORS) ? errors : missing)

@@ -2,13 +2,21 @@ package dev.keyway.transforms;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.keyway.flow.Expansion;
-import dev.keyway.flow.Flow;
-import dev.keyway.flow.Graph;
-import dev.keyway.flow.Parcel;
-import dev.keyway.flow.Spool;
-import dev.keyway.flow.Step;
-import dev.keyway.jdbc.RowQuery;
+import dev.keyway.engine.Flow;
+import dev.keyway.engine.Graph;
+import dev.keyway.engine.Step;
+import dev.keyway.engine.beam.BeamTranslator;
+import dev.keyway.engine.exchange.Exchange;
+import dev.keyway.engine.exchange.ShuffleBlock;
+import dev.keyway.jdbc.read.RowQuery;
+import dev.keyway.lookup.ConditionSpec;
+import dev.keyway.lookup.LookupBuilder;
+import dev.keyway.lookup.LookupSettings;
+import dev.keyway.lookup.OrderBy;
+import dev.keyway.lookup.Reference;
+import dev.keyway.transforms.row.Blocks;
+import dev.keyway.transforms.row.Packed;
+import dev.keyway.transforms.row.RowLayout;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -24,19 +32,19 @@ import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.PCollectionTuple;
 import org.jspecify.annotations.Nullable;
 
-/** Plans a {@link Leg} on the engine, as one {@link Graph}. Use it once. */
+/** Plans a {@link LookupGroup} on the engine, as one {@link Graph}. Use it once. */
 final class LookupGraph {
   /** Into how many splits a file or a partitioned table is cut, at least. */
   private static final int SPLITS = 8;
 
-  private final Leg leg;
+  private final LookupGroup leg;
   private final String name;
   private final @Nullable Strategy forced;
   private final Map<LookupSpec.Target, RowLayout> layouts;
   private final Graph graph = new Graph();
-  private final Lookups lookups;
+  private final LookupBuilder lookups;
   private final Map<LookupSpec.Target, Reference> references = new HashMap<>();
-  private final Map<Leg.Output, Onward> exits = new LinkedHashMap<>();
+  private final Map<LookupGroup.Output, Onward> exits = new LinkedHashMap<>();
 
   /** Rows between two lookups, or on their way out. */
   private record Onward(Flow flow, RowLayout layout, boolean isShuffled) {}
@@ -47,16 +55,18 @@ final class LookupGraph {
    * @param forced the strategy of every lookup, or null for each one's own
    * @param packed the references that are PCollections, if there are any
    */
-  LookupGraph(Leg leg, String name, @Nullable Strategy forced, @Nullable PackedReferences packed) {
+  LookupGraph(
+      LookupGroup leg, String name, @Nullable Strategy forced, @Nullable PackedReferences packed) {
     this.leg = leg;
     this.name = name;
     this.forced = forced;
     // Lookups gives half of a heap to side inputs.
     lookups =
-        new Lookups(leg.variables(), 2 * Math.min(leg.limit().bytes(), Long.MAX_VALUE / 2), true);
+        new LookupBuilder(
+            leg.variables(), 2 * Math.min(leg.limit().bytes(), Long.MAX_VALUE / 2), true);
     layouts = packed == null ? Map.of() : packed.layouts();
     if (packed != null) {
-      Iterator<Flow> flows = read("references", packed.parcels(), layouts.values());
+      Iterator<Flow> flows = read("references", packed.blocks(), layouts.values());
       for (LookupSpec.Target target : layouts.keySet()) {
         references.put(
             target,
@@ -70,54 +80,54 @@ final class LookupGraph {
    *
    * @param shuffled what the same lookups gave by another way, which joins the outputs as it is
    */
-  Leg.Result expand(Packed input, Leg.Result shuffled) {
-    List<Parcels> parts = new ArrayList<>(List.of(input.parcels()));
+  LookupGroup.Result expand(Packed input, LookupGroup.Result shuffled) {
+    List<Blocks> parts = new ArrayList<>(List.of(input.blocks()));
     List<Packed> finished = List.copyOf(shuffled.outputs().values());
     if (!finished.isEmpty()) {
-      parts.addAll(Parcels.rewind(name, finished.stream().map(Packed::parcels).toList(), 1));
+      parts.addAll(Blocks.rewind(name, finished.stream().map(Packed::blocks).toList(), 1));
     }
-    Parcels parcels = Parcels.flatten(name + " either way", parts);
+    Blocks blocks = Blocks.flatten(name + " either way", parts);
     Iterator<Flow> flows =
         read(
             "rows",
-            parcels,
+            blocks,
             Stream.concat(Stream.of(input), finished.stream()).map(Packed::layout).toList());
     Onward rows = new Onward(flows.next(), input.layout(), input.isShuffled());
     for (LookupSpec lookup : leg.lookups()) {
       Onward before = rows;
       rows = lookup.plan(() -> add(lookup, before));
     }
-    exits.put(Leg.Output.MATCHED, rows);
-    Map<String, Spool> spools = new LinkedHashMap<>();
+    exits.put(LookupGroup.Output.MATCHED, rows);
+    Map<String, Exchange> exchanges = new LinkedHashMap<>();
     exits.forEach(
         (output, exit) -> {
           // Both ways list their outputs in the same order.
           Flow flow = flows.hasNext() ? exit.flow().rejoin(flows.next()) : exit.flow();
-          spools.put(output.toString(), flow.exit(Step.named(name + " " + output)));
+          exchanges.put(output.toString(), flow.exit(Step.named(name + " " + output)));
         });
     Totals totals = Totals.of(leg);
-    PCollectionTuple expanded = parcels.elements().apply(name, new Expand(graph, spools, totals));
-    Map<Leg.Output, Packed> outputs = new LinkedHashMap<>();
+    PCollectionTuple expanded = blocks.elements().apply(name, new Expand(graph, exchanges, totals));
+    Map<LookupGroup.Output, Packed> outputs = new LinkedHashMap<>();
     exits.forEach(
         (output, exit) ->
             outputs.put(
                 output,
                 new Packed(
-                    new Parcels(expanded.get(output.toString())),
+                    new Blocks(expanded.get(output.toString())),
                     exit.layout(),
                     exit.isShuffled())));
     List<PCollection<Void>> checks = new ArrayList<>(shuffled.checks());
     if (totals.hasLimit()) {
       checks.add(expanded.get(Expand.CHECKED));
     }
-    return new Leg.Result(outputs, checks);
+    return new LookupGroup.Result(outputs, checks);
   }
 
-  private Iterator<Flow> read(String subject, Parcels parcels, Collection<RowLayout> byKey) {
+  private Iterator<Flow> read(String subject, Blocks blocks, Collection<RowLayout> byKey) {
     return graph
         .read(
             Step.named(name + " " + subject),
-            parcels.elements(),
+            blocks.elements(),
             byKey.stream().map(RowLayout::columns).toList())
         .iterator();
   }
@@ -129,11 +139,11 @@ final class LookupGraph {
     settings.match().forEach(match -> input.layout().requireComparable(match.input(), "the input"));
     if (rows != null) {
       Stream.concat(
-              settings.match().stream().map(Match::reference),
+              settings.match().stream().map(ConditionSpec::reference),
               lookup.orderBy.stream().map(OrderBy::column))
           .forEach(column -> rows.requireComparable(column, lookup.target.name()));
     }
-    Lookups.Planned planned;
+    LookupBuilder.Planned planned;
     if (lookup.target instanceof LookupSpec.ByQuery own) {
       RowQuery query =
           RowQuery.of(own.database(), own.sql(), input.flow().schema(), leg.variables());
@@ -159,7 +169,7 @@ final class LookupGraph {
             (output, flow) -> {
               if (!output.equals(Flow.MAIN)) {
                 exits.put(
-                    new Leg.Output(step.name(), output),
+                    new LookupGroup.Output(step.name(), output),
                     new Onward(flow, input.layout().widen(flow.schema()), isShuffled));
               }
             });
@@ -177,27 +187,27 @@ final class LookupGraph {
 
   /** Gives the graph's transforms a scope of their own. */
   private static final class Expand
-      extends PTransform<PCollection<KV<Integer, Parcel>>, PCollectionTuple> {
+      extends PTransform<PCollection<KV<Integer, ShuffleBlock>>, PCollectionTuple> {
     static final String CHECKED = "checked";
     private static final long serialVersionUID = 1L;
 
     private final transient Graph graph;
-    private final transient Map<String, Spool> exits;
+    private final transient Map<String, Exchange> exits;
     private final transient Totals totals;
 
-    Expand(Graph graph, Map<String, Spool> exits, Totals totals) {
+    Expand(Graph graph, Map<String, Exchange> exits, Totals totals) {
       this.graph = graph;
       this.exits = exits;
       this.totals = totals;
     }
 
     @Override
-    public PCollectionTuple expand(PCollection<KV<Integer, Parcel>> input) {
-      Expansion expansion =
+    public PCollectionTuple expand(PCollection<KV<Integer, ShuffleBlock>> input) {
+      BeamTranslator expansion =
           graph.expandInto(input.getPipeline(), SPLITS, totals.hasLimit() ? null : totals);
       PCollectionTuple outputs = PCollectionTuple.empty(input.getPipeline());
-      for (Map.Entry<String, Spool> exit : exits.entrySet()) {
-        outputs = outputs.and(exit.getKey(), expansion.parcels(exit.getValue()));
+      for (Map.Entry<String, Exchange> exit : exits.entrySet()) {
+        outputs = outputs.and(exit.getKey(), expansion.blocks(exit.getValue()));
       }
       return totals.hasLimit() ? outputs.and(CHECKED, expansion.onManifest(totals)) : outputs;
     }

@@ -2,6 +2,7 @@ package dev.keyway.transforms;
 
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.Names;
+import dev.keyway.transforms.row.Checks;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;

@@ -4,11 +4,17 @@ import static java.util.Objects.requireNonNull;
 
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.Value;
-import dev.keyway.flow.Step;
+import dev.keyway.engine.Step;
 import dev.keyway.io.Secret;
 import dev.keyway.jdbc.Database;
+import dev.keyway.lookup.ConditionSpec;
+import dev.keyway.lookup.InsertSettings;
+import dev.keyway.lookup.LookupSettings;
+import dev.keyway.lookup.MissLimit;
+import dev.keyway.lookup.OrderBy;
 import dev.keyway.match.Ignore;
 import dev.keyway.match.Multiple;
+import dev.keyway.transforms.row.Checks;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
@@ -56,7 +62,7 @@ final class LookupSpec implements HasDisplayData {
   }
 
   final Target target;
-  final List<Match> match = new ArrayList<>();
+  final List<ConditionSpec> match = new ArrayList<>();
   final Map<String, String> take = new LinkedHashMap<>();
   final Map<String, @Nullable String> defaults = new LinkedHashMap<>();
   final List<OrderBy> orderBy = new ArrayList<>();

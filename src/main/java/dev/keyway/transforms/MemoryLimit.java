@@ -1,7 +1,8 @@
 package dev.keyway.transforms;
 
-import dev.keyway.flow.Parcel;
-import dev.keyway.flow.Rows;
+import dev.keyway.engine.exchange.ExchangeSource;
+import dev.keyway.engine.exchange.ShuffleBlock;
+import dev.keyway.transforms.row.Blocks;
 import java.io.Serializable;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.ParDo;
@@ -11,7 +12,7 @@ import org.apache.beam.sdk.values.PCollectionView;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The heap that one {@link Leg} may fill with side inputs.
+ * The heap that one {@link LookupGroup} may fill with side inputs.
  *
  * @param given the user's limit for the whole chain, if there is one
  */
@@ -27,7 +28,7 @@ record MemoryLimit(@Nullable Long given, int legs) implements Serializable {
         / legs;
   }
 
-  Verdict weigh(String name, Parcels references) {
+  Verdict weigh(String name, Blocks references) {
     return new Verdict(
         references
             .elements()
@@ -39,21 +40,21 @@ record MemoryLimit(@Nullable Long given, int legs) implements Serializable {
    * Whether some references fit. Workers agree on it even if their heaps differ, since they all sum
    * the same numbers.
    *
-   * @param shares how much of the limit each parcel takes
+   * @param shares how much of the limit each block takes
    */
   record Verdict(PCollectionView<Iterable<Long>> shares) {
-    /** All the parcels if the references fit, and otherwise none. */
-    Parcels ifFits(String name, Parcels parcels) {
-      return parcels.apply(name + " for side input", new Gate(shares, true), shares);
+    /** All the blocks if the references fit, and otherwise none. */
+    Blocks ifFits(String name, Blocks blocks) {
+      return blocks.apply(name + " for side input", new Gate(shares, true), shares);
     }
 
-    /** All the parcels if the references do not fit, and otherwise none. */
-    Parcels otherwise(String name, Parcels parcels) {
-      return parcels.apply(name + " for cogroup", new Gate(shares, false), shares);
+    /** All the blocks if the references do not fit, and otherwise none. */
+    Blocks otherwise(String name, Blocks blocks) {
+      return blocks.apply(name + " for cogroup", new Gate(shares, false), shares);
     }
   }
 
-  private static final class Weigh extends DoFn<KV<Integer, Parcel>, Long> {
+  private static final class Weigh extends DoFn<KV<Integer, ShuffleBlock>, Long> {
     private static final long serialVersionUID = 1L;
 
     private final MemoryLimit limit;
@@ -64,12 +65,14 @@ record MemoryLimit(@Nullable Long given, int legs) implements Serializable {
 
     @ProcessElement
     public void process(ProcessContext context) {
-      double share = (double) Rows.heapNeeded(context.element().getValue().size()) / limit.bytes();
+      double share =
+          (double) ExchangeSource.heapNeeded(context.element().getValue().size()) / limit.bytes();
       context.output((long) Math.ceil(Math.min(share, 2) * WHOLE));
     }
   }
 
-  private static final class Gate extends DoFn<KV<Integer, Parcel>, KV<Integer, Parcel>> {
+  private static final class Gate
+      extends DoFn<KV<Integer, ShuffleBlock>, KV<Integer, ShuffleBlock>> {
     private static final long serialVersionUID = 1L;
 
     private final PCollectionView<Iterable<Long>> shares;

@@ -1,5 +1,10 @@
 package dev.keyway.transforms;
 
+import dev.keyway.lookup.LookupSettings;
+import dev.keyway.transforms.row.Blocks;
+import dev.keyway.transforms.row.Checks;
+import dev.keyway.transforms.row.PackRows;
+import dev.keyway.transforms.row.RowLayout;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -7,21 +12,21 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The PCollections that a leg looks up in, as one PCollection of parcels.
+ * The PCollections that a leg looks up in, as one PCollection of blocks.
  *
- * @param layouts in the order of the parcels' keys
+ * @param layouts in the order of the blocks' keys
  */
-record PackedReferences(Parcels parcels, Map<LookupSpec.Target, RowLayout> layouts) {
+record PackedReferences(Blocks blocks, Map<LookupSpec.Target, RowLayout> layouts) {
   /** Packs only the fields that the lookups name. Null if they look in no PCollection. */
-  static @Nullable PackedReferences of(Leg leg) {
+  static @Nullable PackedReferences of(LookupGroup leg) {
     Map<LookupSpec.Target, RowLayout> layouts = new LinkedHashMap<>();
-    List<Parcels> parts = new ArrayList<>();
+    List<Blocks> parts = new ArrayList<>();
     for (LookupSpec lookup : leg.lookups()) {
       if (lookup.target instanceof LookupSpec.InRows in && !layouts.containsKey(in)) {
         RowLayout layout = lookup.plan(() -> layout(in, leg.users(in)));
         layouts.put(in, layout);
         parts.add(
-            Parcels.pack(
+            Blocks.pack(
                 lookup.step().name() + " pack reference",
                 in.rows(),
                 new PackRows(parts.size(), layout, true)));
@@ -29,7 +34,7 @@ record PackedReferences(Parcels parcels, Map<LookupSpec.Target, RowLayout> layou
     }
     return parts.isEmpty()
         ? null
-        : new PackedReferences(Parcels.flatten(leg.name() + " references", parts), layouts);
+        : new PackedReferences(Blocks.flatten(leg.name() + " references", parts), layouts);
   }
 
   private static RowLayout layout(LookupSpec.InRows in, List<LookupSettings> users) {
@@ -38,7 +43,7 @@ record PackedReferences(Parcels parcels, Map<LookupSpec.Target, RowLayout> layou
         in.rows().getSchema(), users.stream().flatMap(LookupSettings::referenceColumns).toList());
   }
 
-  PackedReferences with(Parcels others) {
+  PackedReferences with(Blocks others) {
     return new PackedReferences(others, layouts);
   }
 }

@@ -1,9 +1,11 @@
 package dev.keyway.transforms;
 
 import dev.keyway.data.KeywayException;
-import dev.keyway.flow.Expansion;
-import dev.keyway.flow.Receipt;
-import dev.keyway.flow.Tally;
+import dev.keyway.engine.beam.BeamTranslator;
+import dev.keyway.engine.manifest.StepCounts;
+import dev.keyway.engine.manifest.TaskResult;
+import dev.keyway.lookup.MissLimit;
+import dev.keyway.step.Counters;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,15 +15,15 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Publishes lookups' counts as metrics, and checks them against their limits. A limit needs the
- * manifest; without one, it takes each task's receipt.
+ * manifest; without one, it takes each task's result.
  *
  * @param limits by the lookups' names
  */
-record Totals(Map<String, @Nullable MissLimit> limits) implements Expansion.ReceiptReader {
+record Totals(Map<String, @Nullable MissLimit> limits) implements BeamTranslator.ResultListener {
   private static final List<String> COUNTERS =
       List.of(Counters.MATCHED, Counters.MISSING, Counters.INSERTED);
 
-  static Totals of(Leg leg) {
+  static Totals of(LookupGroup leg) {
     Map<String, @Nullable MissLimit> limits = new LinkedHashMap<>();
     leg.lookups().forEach(lookup -> limits.put(lookup.step().name(), lookup.maxMissing));
     return new Totals(limits);
@@ -32,18 +34,19 @@ record Totals(Map<String, @Nullable MissLimit> limits) implements Expansion.Rece
   }
 
   @Override
-  public void accept(Receipt receipt) {
-    limits.forEach((name, limit) -> publish(name, receipt.tally(name), limit));
+  public void accept(TaskResult taskResult) {
+    limits.forEach((name, limit) -> publish(name, taskResult.stepCounts(name), limit));
   }
 
-  private static void publish(String name, Tally tally, @Nullable MissLimit limit) {
-    if (COUNTERS.stream().anyMatch(counter -> tally.count(counter) > 0)) {
+  private static void publish(String name, StepCounts stepCounts, @Nullable MissLimit limit) {
+    if (COUNTERS.stream().anyMatch(counter -> stepCounts.count(counter) > 0)) {
       COUNTERS.forEach(
-          counter -> Metrics.counter(Lookup.class, name + "." + counter).inc(tally.count(counter)));
+          counter ->
+              Metrics.counter(Lookup.class, name + "." + counter).inc(stepCounts.count(counter)));
     }
     try {
       if (limit != null) {
-        limit.check(tally);
+        limit.check(stepCounts);
       }
     } catch (KeywayException e) {
       throw e.in(name);

@@ -1,4 +1,4 @@
-/** The lookups and the other steps, as operations on flows; and the public Java API. */
+/** The Java API: lookups as Beam transforms. */
 @NullMarked
 package dev.keyway.transforms;
 

@@ -11,6 +11,8 @@ import dev.keyway.data.Rejects;
 import dev.keyway.data.Schema;
 import dev.keyway.data.TextFormat;
 import dev.keyway.data.Type;
+import dev.keyway.file.spi.FileSettings;
+import dev.keyway.file.spi.OutputSettings;
 import dev.keyway.io.Part;
 import dev.keyway.io.Sink;
 import dev.keyway.io.Source;
@@ -32,29 +34,29 @@ import org.apache.beam.sdk.util.SerializableUtils;
 import org.junit.jupiter.api.function.Executable;
 
 /** Writes and reads files as the engine does, without Beam. */
-final class TestFiles {
+public final class TestFiles {
   private TestFiles() {}
 
   /** Settings that differ from the defaults. */
-  static final class Settings {
+  public static final class Settings {
     private final String path;
-    Character delimiter;
-    char quote = '"';
-    String encoding = "UTF-8";
-    int headerRow;
-    List<String> columns = List.of();
-    Map<String, Type> types = Map.of();
-    TextFormat format = TextFormat.STANDARD;
-    boolean trim = true;
-    String fileColumn;
-    String sheet;
+    public Character delimiter;
+    public char quote = '"';
+    public String encoding = "UTF-8";
+    public int headerRow;
+    public List<String> columns = List.of();
+    public Map<String, Type> types = Map.of();
+    public TextFormat format = TextFormat.STANDARD;
+    public boolean trim = true;
+    public String fileColumn;
+    public String sheet;
 
     private Settings(Path path) {
       this.path = path.toString();
     }
   }
 
-  static FileSettings settings(Path path, Consumer<Settings> changes) {
+  public static FileSettings settings(Path path, Consumer<Settings> changes) {
     Settings s = new Settings(path);
     changes.accept(s);
     return new FileSettings(
@@ -71,27 +73,27 @@ final class TestFiles {
         s.sheet);
   }
 
-  static Source open(Path path, Consumer<Settings> changes) {
+  public static Source open(Path path, Consumer<Settings> changes) {
     return new FileSource(settings(path, changes));
   }
 
-  static Source open(Path path) {
+  public static Source open(Path path) {
     return open(path, defaults -> {});
   }
 
   /** The names, then what {@link #rows} gives. */
-  static List<String> table(Source source) {
+  public static List<String> table(Source source) {
     List<String> lines = new ArrayList<>(List.of(source.schema().names().toString()));
     lines.addAll(rows(source, source.schema().all()));
     return lines;
   }
 
-  static List<String> rows(Source source, int... columns) {
+  public static List<String> rows(Source source, int... columns) {
     return rows(source.splits(columns, 2));
   }
 
   /** Each row as {@code 2 [a, null]}, and each rejected one as {@code 3 problem}, by number. */
-  static List<String> rows(List<Split> splits) {
+  public static List<String> rows(List<Split> splits) {
     Map<Long, String> lines = new TreeMap<>();
     Split.Receiver receiver =
         new Split.Receiver() {
@@ -119,7 +121,7 @@ final class TestFiles {
   }
 
   /** The rows of some batches as {@link #rows} would give them, numbered on from the first. */
-  static List<String> numbered(int first, Batch... batches) {
+  public static List<String> numbered(int first, Batch... batches) {
     List<String> lines = new ArrayList<>();
     for (Batch batch : batches) {
       for (int row = 0; row < batch.size(); row++) {
@@ -129,12 +131,12 @@ final class TestFiles {
     return lines;
   }
 
-  static List<String> write(Path path, Schema schema, Batch... parts) throws IOException {
+  public static List<String> write(Path path, Schema schema, Batch... parts) throws IOException {
     return write(new FileWrite(output(path.toString()), schema), parts);
   }
 
   /** Stages each batch as a part, publishes the file, and gives the problems of rejected rows. */
-  static List<String> write(FileWrite write, Batch... batches) throws IOException {
+  public static List<String> write(FileWrite write, Batch... batches) throws IOException {
     List<String> problems = new ArrayList<>();
     List<Part> parts = new ArrayList<>();
     try {
@@ -160,27 +162,27 @@ final class TestFiles {
   }
 
   /** A failure's message, with the folder left out of its paths. */
-  static String refusal(Path folder, Executable action) {
+  public static String refusal(Path folder, Executable action) {
     return assertThrows(KeywayException.class, action)
         .getMessage()
         .replace(folder + File.separator, "");
   }
 
   /** A copy in a folder of one of this package's test resources. */
-  static Path resource(String name, Path folder) throws IOException {
+  public static Path resource(String name, Path folder) throws IOException {
     try (InputStream in = TestFiles.class.getResourceAsStream(name)) {
       return Files.write(folder.resolve(name), in.readAllBytes());
     }
   }
 
   /** A column of values given as text. */
-  static Column column(String type, String... values) {
+  public static Column column(String type, String... values) {
     return Conversions.convert(
         Column.of(Type.TEXT, (Object[]) values), Type.parse(type), Rejects.FAIL);
   }
 
   /** The types of a batch, under the names a, b, c and so on. */
-  static Schema schemaOf(Batch batch) {
+  public static Schema schemaOf(Batch batch) {
     return new Schema(
         IntStream.range(0, batch.width())
             .mapToObj(i -> new Field(Character.toString('a' + i), batch.column(i).type()))
@@ -188,7 +190,7 @@ final class TestFiles {
   }
 
   /** Every type, with NULLs and extremes. */
-  static Batch everyType() {
+  public static Batch everyType() {
     return Batch.of(
         column("text", "Émi 😀", "", null, " a,\"b\"\r\n"),
         column("boolean", "true", null, "false", "true"),
@@ -219,7 +221,7 @@ final class TestFiles {
   }
 
   /** A file to write, with the default settings. */
-  static OutputSettings output(String path) {
+  public static OutputSettings output(String path) {
     return new OutputSettings(path, null, "UTF-8", true, null);
   }
 }

@@ -3,6 +3,7 @@ package dev.keyway.jdbc;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.hasSize;
 
+import dev.keyway.jdbc.sql.TableName;
 import dev.keyway.testing.ScratchDatabase;
 import java.util.Comparator;
 import java.util.List;

@@ -7,6 +7,12 @@ import static org.hamcrest.Matchers.is;
 import com.microsoft.sqlserver.jdbc.SQLServerBulkCopyOptions;
 import dev.keyway.data.Rejects;
 import dev.keyway.data.Type;
+import dev.keyway.jdbc.dialect.BulkCopyLoader;
+import dev.keyway.jdbc.sql.ColumnCoercion;
+import dev.keyway.jdbc.sql.JoinedUpdate;
+import dev.keyway.jdbc.sql.Sql;
+import dev.keyway.jdbc.sql.SqlColumn;
+import dev.keyway.jdbc.sql.SqlType;
 import dev.keyway.testing.ScratchDatabase;
 import java.sql.SQLException;
 import java.sql.Types;
@@ -110,7 +116,7 @@ class CompatibilityModeTest extends DatabaseFixture {
     BulkCopyLoader.Data data =
         new BulkCopyLoader.Data(
             columns,
-            Fitting.fit(
+            ColumnCoercion.fit(
                 input("at|price", "2024-03-10 02:30:00.00000015|null").batch(),
                 columns,
                 new int[0],

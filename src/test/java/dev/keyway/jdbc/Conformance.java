@@ -12,6 +12,12 @@ import dev.keyway.data.KeywayException;
 import dev.keyway.data.Type;
 import dev.keyway.data.Value;
 import dev.keyway.data.Variables;
+import dev.keyway.jdbc.publish.StagedWrite;
+import dev.keyway.jdbc.publish.Transaction;
+import dev.keyway.jdbc.read.DatabaseSource;
+import dev.keyway.jdbc.write.StatementWrite;
+import dev.keyway.jdbc.write.TableSettings;
+import dev.keyway.jdbc.write.TableWrite;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 

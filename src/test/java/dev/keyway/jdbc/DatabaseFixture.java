@@ -17,6 +17,15 @@ import dev.keyway.data.Variables;
 import dev.keyway.io.Part;
 import dev.keyway.io.Source;
 import dev.keyway.io.Split;
+import dev.keyway.jdbc.member.MemberSettings;
+import dev.keyway.jdbc.member.MemberTable;
+import dev.keyway.jdbc.publish.StagedWrite;
+import dev.keyway.jdbc.publish.Transaction;
+import dev.keyway.jdbc.read.DatabaseSource;
+import dev.keyway.jdbc.sql.ColumnCoercion;
+import dev.keyway.jdbc.write.DatabaseWrite;
+import dev.keyway.jdbc.write.TableSettings;
+import dev.keyway.jdbc.write.TableWrite;
 import dev.keyway.match.Comparison;
 import dev.keyway.match.Condition;
 import dev.keyway.match.Ignore;
@@ -59,7 +68,7 @@ import org.junit.jupiter.api.function.Executable;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Drives the package as the engine does, serializing whatever would travel to a worker. */
-abstract class DatabaseFixture {
+public abstract class DatabaseFixture {
   @TempDir Path folder;
   ScratchDatabase scratch;
   Database db;
@@ -268,7 +277,7 @@ abstract class DatabaseFixture {
             .open(out)
             .write(
                 input.batch(),
-                Fitting.noting(
+                ColumnCoercion.noting(
                     bad,
                     (row, problem) -> rejected.add(row + ": " + problem.toLowerCase(Locale.ROOT))));
       }
@@ -307,7 +316,7 @@ abstract class DatabaseFixture {
     return failure.getMessage().toLowerCase(Locale.ROOT);
   }
 
-  static String invalid(Executable action) {
+  public static String invalid(Executable action) {
     return failure(KeywayException.Kind.INVALID, action);
   }
 

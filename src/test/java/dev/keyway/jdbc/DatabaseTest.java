@@ -9,6 +9,10 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.keyway.data.KeywayException;
 import dev.keyway.io.Secret;
+import dev.keyway.jdbc.read.DatabaseSource;
+import dev.keyway.jdbc.write.DistinctKeys;
+import dev.keyway.jdbc.write.TableSettings;
+import dev.keyway.spill.Batches;
 import dev.keyway.testing.ScratchDatabase;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -97,7 +101,7 @@ class DatabaseTest extends DatabaseFixture {
     for (int keysAtOnce : new int[] {9000, 1000, 100}) {
       assertThat(
           DistinctKeys.repeats(
-              Rows.of(input.batch()), 9000, input.schema(), new int[] {0}, keysAtOnce),
+              Batches.of(input.batch()), 9000, input.schema(), new int[] {0}, keysAtOnce),
           is(expected));
     }
   }
@@ -109,7 +113,7 @@ class DatabaseTest extends DatabaseFixture {
         failed(
             () ->
                 DistinctKeys.repeats(
-                    Rows.of(input.batch()), 501, input.schema(), new int[] {1}, 10)),
+                    Batches.of(input.batch()), 501, input.schema(), new int[] {1}, 10)),
         is(
             "two different rows have the key k = \"0\"; keep one of them with distinct or aggregate, or add to key"));
   }

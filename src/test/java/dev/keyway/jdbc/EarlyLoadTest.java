@@ -7,6 +7,9 @@ import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.is;
 
 import dev.keyway.io.Part;
+import dev.keyway.jdbc.publish.StagedWrite;
+import dev.keyway.jdbc.write.EarlyLoad;
+import dev.keyway.jdbc.write.TableWrite;
 import dev.keyway.testing.Postgres;
 import dev.keyway.testing.ScratchDatabase;
 import java.sql.Connection;

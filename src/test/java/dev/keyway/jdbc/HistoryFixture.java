@@ -2,6 +2,9 @@ package dev.keyway.jdbc;
 
 import dev.keyway.data.Type;
 import dev.keyway.data.Value;
+import dev.keyway.jdbc.history.HistorySettings;
+import dev.keyway.jdbc.history.HistoryWrite;
+import dev.keyway.jdbc.write.TableSettings;
 import java.time.LocalDate;
 import java.util.HashMap;
 import java.util.LinkedHashMap;

@@ -8,6 +8,10 @@ import static org.hamcrest.Matchers.startsWith;
 
 import dev.keyway.data.Rejects;
 import dev.keyway.data.Value;
+import dev.keyway.jdbc.history.HistoryLoad;
+import dev.keyway.jdbc.history.HistoryPlan;
+import dev.keyway.jdbc.sql.Table;
+import dev.keyway.spill.Batches;
 import dev.keyway.testing.MariaDb;
 import dev.keyway.testing.MySql;
 import dev.keyway.testing.Postgres;
@@ -133,7 +137,8 @@ class HistoryTest {
             new HistoryPlan(
                 session, table, write.settings(), historySettings(), input.schema(), variables);
         HistoryLoad load =
-            new HistoryLoad(plan, Rows.of(plan.sink().convert(input.batch(), Rejects.FAIL)), bytes);
+            new HistoryLoad(
+                plan, Batches.of(plan.sink().convert(input.batch(), Rejects.FAIL)), bytes);
         load.prepare(session);
         return load.load(session);
       }

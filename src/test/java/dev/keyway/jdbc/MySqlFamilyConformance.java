@@ -5,6 +5,7 @@ import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.is;
 
 import dev.keyway.data.Schema;
+import dev.keyway.jdbc.sql.UserSql;
 import dev.keyway.testing.ScratchDatabase;
 import java.util.List;
 import org.junit.jupiter.api.Test;

@@ -6,6 +6,7 @@ import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.is;
 
 import dev.keyway.io.Secret;
+import dev.keyway.jdbc.read.DatabaseSource;
 import dev.keyway.testing.ScratchDatabase;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -115,7 +115,7 @@ class DisjointRangesTest {
                       holds(lower, input, row, bands.column(0), band)
                           && holds(upper, input, row, bands.column(1), band))
               .findFirst()
-              .orElse(Matches.MISSING));
+              .orElse(MatchResult.MISSING));
     }
     assertThat(found, is(expected));
   }

@@ -15,6 +15,16 @@ import dev.keyway.data.Type;
 import dev.keyway.data.Value;
 import dev.keyway.data.Variables;
 import dev.keyway.expression.Expression;
+import dev.keyway.ssis.expression.Casts;
+import dev.keyway.ssis.expression.SqlExpression;
+import dev.keyway.ssis.model.DataType;
+import dev.keyway.ssis.model.FlowColumn;
+import dev.keyway.ssis.model.Remarks;
+import dev.keyway.ssis.model.Unsupported;
+import dev.keyway.ssis.project.ExpressionTranslator;
+import dev.keyway.ssis.project.ImportedConnections;
+import dev.keyway.ssis.project.SsisPackage;
+import dev.keyway.ssis.project.TaskScope;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -27,8 +37,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class ExpressionTranslatorTest {
   private record Cell(String name, String ssisType, String value) {
-    Column column() {
-      return new Column(name, DataType.named(ssisType, 10, 3));
+    FlowColumn column() {
+      return new FlowColumn(name, DataType.named(ssisType, 10, 3));
     }
 
     Type type() {
@@ -51,7 +61,7 @@ class ExpressionTranslatorTest {
       new Schema(ROW.stream().map(cell -> new Field(cell.name(), cell.type())).toList());
   private static final Variables VARIABLES = Variables.NONE.with("batch", new Value(Type.INT, 40L));
 
-  private static Scope scope;
+  private static TaskScope scope;
 
   @BeforeAll
   static void declareVariables(@TempDir Path folder) throws IOException {
@@ -64,10 +74,12 @@ class ExpressionTranslatorTest {
         .variable("Loop", 3, "0")
         .set("DTS:EvaluateAsExpression", "True", "DTS:Expression", "@Loop + @Loop");
     scope =
-        Scope.of(SsisPackage.read(source.save(folder.resolve("p.dtsx")), "p", new Connections()));
+        TaskScope.of(
+            SsisPackage.read(
+                source.save(folder.resolve("p.dtsx")), "p", new ImportedConnections()));
   }
 
-  private static Sql translate(String expression, Casts casts) {
+  private static SqlExpression translate(String expression, Casts casts) {
     return ExpressionTranslator.translate(
         expression,
         name ->
@@ -80,11 +92,11 @@ class ExpressionTranslatorTest {
         casts);
   }
 
-  private static Sql translate(String expression) {
+  private static SqlExpression translate(String expression) {
     return translate(expression, Casts.strict(new Remarks()));
   }
 
-  private static String value(Sql sql) {
+  private static String value(SqlExpression sql) {
     Batch row =
         Batch.of(
             ROW.stream()
@@ -230,7 +242,7 @@ class ExpressionTranslatorTest {
             at + random.nextInt(2),
             pick(random, "( ) [ ] { } \" \\ # @ ? : , . - e 9 é \0 DT_"));
       }
-      Sql sql;
+      SqlExpression sql;
       try {
         sql =
             translate(

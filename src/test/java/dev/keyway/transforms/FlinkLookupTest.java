@@ -49,7 +49,7 @@ class FlinkLookupTest {
   }
 
   @Test
-  void insertsEachKeyOnceFromManyParcels() throws SQLException {
+  void insertsEachKeyOnceFromManyBlocks() throws SQLException {
     try (CustomerTable database = new CustomerTable()) {
       Lookup chosen =
           Lookup.in(create(pipeline, customer("N7", "Lyon", 1)))

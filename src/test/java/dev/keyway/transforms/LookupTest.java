@@ -97,7 +97,7 @@ class LookupTest {
 
   @ParameterizedTest
   @CsvSource({"33000, 1", "40, 200000"})
-  void aBundleMayFillSeveralParcels(int count, int width) {
+  void aBundleMayFillSeveralBlocks(int count, int width) {
     PCollection<Row> sales =
         pipeline
             .apply(Create.of(count))

@@ -1,0 +1,117 @@
+package dev.keyway.engine;
+
+import dev.keyway.data.Batch;
+import dev.keyway.data.BatchBuilder;
+import dev.keyway.data.Field;
+import dev.keyway.data.Origins;
+import dev.keyway.data.Schema;
+import dev.keyway.data.Type;
+import dev.keyway.engine.manifest.Workspace;
+import dev.keyway.io.Split;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads a split.
+ *
+ * @param split null for a source with no split, since what follows must run at least once
+ * @param showsProgress whether its rows count towards the run's progress
+ */
+record ReadWork(int root, int number, @Nullable Split split, boolean showsProgress)
+    implements Work {
+  /** The columns of the lines that cannot be read. */
+  static final Schema ERRORS =
+      Schema.of(
+          new Field("file", Type.TEXT),
+          new Field("line", Type.INT),
+          new Field("raw", Type.TEXT),
+          new Field("error", Type.TEXT));
+
+  private static final long PROGRESS_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
+
+  @Override
+  public long order() {
+    return Origins.of(number, 0);
+  }
+
+  @Override
+  public void run(Context context) throws IOException {
+    Reading reading = new Reading(context);
+    try {
+      if (split != null) {
+        context.task().taskResult().noteSplit(number);
+        split.read(reading);
+      }
+    } catch (Satisfied enough) {
+      return;
+    }
+    reading.flushErrors();
+    reading.noteProgress();
+  }
+
+  /** Ends a read whose rows nobody wants any more. */
+  private static final class Satisfied extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+  }
+
+  private final class Reading implements Split.Receiver {
+    private final Context context;
+    private final BatchBuilder errors = new BatchBuilder(ERRORS);
+    private long rows;
+    private long lastNoted = System.nanoTime();
+
+    Reading(Context context) {
+      this.context = context;
+    }
+
+    @Override
+    public void accept(Batch batch) {
+      context
+          .output(Flow.MAIN)
+          .accept(batch.withOrigins(row -> Origins.of(number, batch.origin(row))));
+      flushErrors();
+      rows += batch.size();
+      if (context.task().isSatisfied()) {
+        throw new Satisfied();
+      }
+      if (System.nanoTime() - lastNoted > PROGRESS_NANOS) {
+        noteProgress();
+      }
+    }
+
+    @Override
+    public void reject(String file, long line, String raw, String problem) {
+      if (!context.step().redirectsErrors()) {
+        Split.Receiver.super.reject(file, line, raw, problem);
+      }
+      errors.column(0).appendString(file);
+      errors.column(1).appendLong(line);
+      errors.column(2).appendString(raw);
+      errors.column(3).appendString(problem);
+      errors.endRow(Origins.of(number, line));
+      if (errors.isFull()) {
+        flushErrors();
+      }
+    }
+
+    void flushErrors() {
+      if (errors.size() > 0) {
+        context.output(Flow.ERRORS).accept(errors.build().sortByOrigin());
+      }
+    }
+
+    void noteProgress() {
+      Workspace workspace = context.task().job().workspace();
+      lastNoted = System.nanoTime();
+      try {
+        if (workspace != null && showsProgress) {
+          workspace.writeProgress(number, rows);
+        }
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+  }
+}

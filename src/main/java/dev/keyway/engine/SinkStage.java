@@ -1,0 +1,72 @@
+package dev.keyway.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.keyway.data.Batch;
+import dev.keyway.engine.manifest.TaskResult;
+import dev.keyway.io.Part;
+import dev.keyway.io.Sink;
+import dev.keyway.io.Storage;
+import java.io.IOException;
+import java.io.OutputStream;
+import org.jspecify.annotations.Nullable;
+
+/** Stages a task's rows as one part, and passes on those that the sink did not reject. */
+public record SinkStage(Sink sink) implements Stage {
+  @Override
+  public Operator open(Context context) {
+    return new Writing(sink, context);
+  }
+
+  private static final class Writing implements Operator {
+    private final Sink sink;
+    private final Context context;
+    private final String path;
+    private @Nullable OutputStream file;
+    private Sink.@Nullable Writer writer;
+    private long firstOrigin;
+    private long rows;
+
+    Writing(Sink sink, Context context) {
+      this.sink = sink;
+      this.context = context;
+      path =
+          requireNonNull(context.task().job().workspace(), "a sink needs a workspace")
+              .newPath("part-");
+    }
+
+    @Override
+    public void accept(Batch batch) throws IOException {
+      if (writer == null) {
+        file = Storage.create(path);
+        writer = sink.open(file);
+        firstOrigin = batch.origin(0);
+      }
+      RowErrors errors = context.errors(batch);
+      writer.write(batch, errors);
+      Batch staged = errors.settle(batch);
+      rows += staged.size();
+      context.output(Flow.MAIN).accept(staged);
+    }
+
+    @Override
+    public void finish() throws IOException {
+      close();
+      if (rows > 0) {
+        context
+            .stepCounts()
+            .add(
+                context.task().taskResult().split() == TaskResult.NO_SPLIT,
+                firstOrigin,
+                new Part(path, rows, Storage.size(path)));
+      }
+    }
+
+    @Override
+    public void close() throws IOException {
+      if (file != null) {
+        file.close();
+      }
+    }
+  }
+}

@@ -1,0 +1,34 @@
+package dev.keyway.engine;
+
+import dev.keyway.data.Schema;
+import dev.keyway.engine.exchange.ShuffleBlock;
+import java.io.IOException;
+import java.io.Serializable;
+
+/** One element of a segment's input: what one task has to do. */
+public interface Work extends Serializable {
+  /** The id of the node at which its rows enter. */
+  int root();
+
+  /** Sorts failures; see {@code Failure}. */
+  long order();
+
+  void run(Context root) throws IOException;
+
+  /** Reads a block, to the root's output for its key. */
+  record Unpack(int root, int key, Schema schema, ShuffleBlock block) implements Work {
+    static String output(int key) {
+      return key == 0 ? Flow.MAIN : "key " + key;
+    }
+
+    @Override
+    public long order() {
+      return block.firstOrigin();
+    }
+
+    @Override
+    public void run(Context context) throws IOException {
+      block.forEach(schema, context.output(output(key)));
+    }
+  }
+}

@@ -1,0 +1,83 @@
+package dev.keyway.engine;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** What one job's tasks share within a JVM. It lasts while any DoFn of the job is set up. */
+public final class WorkerCache {
+  private static final Map<String, WorkerCache> JOBS = new HashMap<>();
+  private static final long STOP_WAIT_NANOS = TimeUnit.SECONDS.toNanos(10);
+
+  private final Map<String, Slot> slots = new ConcurrentHashMap<>();
+  private int users;
+  private int runningTasks;
+  private volatile boolean isStopped;
+
+  private static final class Slot {
+    @Nullable Object value;
+  }
+
+  public static synchronized WorkerCache acquire(String job) {
+    WorkerCache shared = JOBS.computeIfAbsent(job, id -> new WorkerCache());
+    shared.users++;
+    return shared;
+  }
+
+  public static synchronized void release(String job) {
+    JOBS.computeIfPresent(job, (id, shared) -> --shared.users == 0 ? null : shared);
+  }
+
+  public <T> T get(String key, Class<T> type, Supplier<T> maker) {
+    Slot slot = slots.computeIfAbsent(key, absent -> new Slot());
+    synchronized (slot) {
+      if (slot.value == null) {
+        slot.value = maker.get();
+      }
+      return type.cast(slot.value);
+    }
+  }
+
+  synchronized void taskStarted() {
+    checkRunning();
+    runningTasks++;
+  }
+
+  synchronized void taskEnded() {
+    runningTasks--;
+    notifyAll();
+  }
+
+  public void checkRunning() {
+    // A runner interrupts the tasks that it cancels.
+    if (isStopped || Thread.currentThread().isInterrupted()) {
+      throw new CancellationException("the run was stopped");
+    }
+  }
+
+  /**
+   * Makes this JVM's tasks give up at their next batch, waits for that, and frees what they shared.
+   * An interrupt does not end the wait: it is why a cancelled run stops, and its staging folder can
+   * be removed only once no task writes there.
+   */
+  public synchronized void stop() {
+    isStopped = true;
+    boolean wasInterrupted = false;
+    long deadline = System.nanoTime() + STOP_WAIT_NANOS;
+    while (runningTasks > 0 && System.nanoTime() - deadline < 0) {
+      try {
+        wait(100);
+      } catch (InterruptedException e) {
+        wasInterrupted = true;
+      }
+    }
+    slots.clear();
+    if (wasInterrupted) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}

@@ -1,0 +1,45 @@
+package dev.keyway.engine.beam;
+
+import dev.keyway.engine.Job;
+import dev.keyway.engine.StageNode;
+import dev.keyway.engine.Work;
+import dev.keyway.engine.exchange.ShuffleBlock;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.beam.sdk.transforms.SerializableFunction;
+import org.apache.beam.sdk.util.SerializableUtils;
+import org.apache.beam.sdk.values.KV;
+import org.apache.beam.sdk.values.PCollectionView;
+import org.apache.beam.sdk.values.TupleTag;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the tasks of one segment do. Immutable, so each JVM has one for all its threads.
+ *
+ * @param eachResult takes each task's result; null if the results are an output
+ */
+record FusedStages<T>(
+    Job job,
+    SerializableFunction<T, Stream<Work>> works,
+    Map<Integer, List<StageNode>> nodesByRoot,
+    Map<Integer, TupleTag<KV<Integer, ShuffleBlock>>> tagsByExchange,
+    List<PCollectionView<Iterable<KV<Integer, ShuffleBlock>>>> views,
+    BeamTranslator.@Nullable ResultListener eachResult)
+    implements Serializable {
+  byte[] pack() {
+    return SerializableUtils.serializeToByteArray(this);
+  }
+
+  static FusedStages<?> unpack(byte[] packed) {
+    return (FusedStages<?>) SerializableUtils.deserializeFromByteArray(packed, "stages");
+  }
+
+  /** Throws unless it could be sent to another JVM, but for its reader of results. */
+  boolean canTravel() {
+    return unpack(new FusedStages<>(job, works, nodesByRoot, tagsByExchange, views, null).pack())
+        .job()
+        .equals(job);
+  }
+}

@@ -1,0 +1,39 @@
+package dev.keyway.engine.manifest;
+
+import dev.keyway.engine.beam.BeamTranslator;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/**
+ * Sums the results of a job whose tasks run once each, in the launcher's JVM. It passes on those of
+ * the read tasks as they end, in the order of their splits.
+ */
+public final class LocalManifest implements BeamTranslator.ResultListener {
+  private static final long serialVersionUID = 1L;
+
+  private final Consumer<TaskResult> listener;
+  private final TaskResult sum = new TaskResult();
+  private final Map<Integer, TaskResult> waiting = new HashMap<>();
+  private int next;
+
+  /** The listener is called on the tasks' threads, so it must not keep them waiting. */
+  public LocalManifest(Consumer<TaskResult> listener) {
+    this.listener = listener;
+  }
+
+  @Override
+  public synchronized void accept(TaskResult taskResult) {
+    sum.add(taskResult);
+    if (taskResult.split() != TaskResult.NO_SPLIT) {
+      waiting.put(taskResult.split(), taskResult);
+    }
+    for (TaskResult due = waiting.remove(next); due != null; due = waiting.remove(++next)) {
+      listener.accept(due);
+    }
+  }
+
+  public synchronized TaskResult sum() {
+    return sum;
+  }
+}

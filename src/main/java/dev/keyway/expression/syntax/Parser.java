@@ -1,0 +1,16 @@
+package dev.keyway.expression.syntax;
+
+import dev.keyway.data.Variables;
+import java.util.List;
+
+/** Turns text into {@link Syntax}. A lone name, literal or variable does not load Calcite. */
+public final class Parser {
+  private Parser() {}
+
+  public static Syntax parse(String sql, Variables variables) {
+    Tokens tokens = new Tokens(sql);
+    List<Outline.Piece> pieces = Outline.of(tokens, variables);
+    Syntax lone = pieces.size() == 1 ? pieces.get(0).meaning() : null;
+    return lone != null ? lone : new CalciteGrammar(tokens, pieces).parse();
+  }
+}

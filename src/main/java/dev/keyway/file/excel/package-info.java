@@ -1,0 +1,5 @@
+/** Excel workbooks. */
+@NullMarked
+package dev.keyway.file.excel;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,92 @@
+package dev.keyway.file.json;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.keyway.data.Field;
+import dev.keyway.data.Schema;
+import dev.keyway.data.TextFormat;
+import dev.keyway.data.Type;
+import dev.keyway.file.spi.FileSettings;
+import dev.keyway.file.spi.Headers;
+import dev.keyway.file.spi.TypedSplit;
+import dev.keyway.file.text.SplitScanner;
+import dev.keyway.file.text.TextFile;
+import dev.keyway.io.Size;
+import dev.keyway.io.Source;
+import dev.keyway.io.Split;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.IntStream;
+
+/**
+ * One file of JSON objects, a line each. Opening it reads it once through, so its columns are all
+ * the keys that it has anywhere, and a column has a type only if every value bears that out.
+ */
+public final class JsonLinesFile implements Source {
+  private static final long SPLIT_BYTES = 16 << 20;
+
+  private final TextFile file;
+  private final TextFormat format;
+  private final List<SplitScanner.Range> ranges;
+  private final JsonSurvey survey;
+  private final Schema schema;
+
+  public JsonLinesFile(String path, FileSettings settings) throws IOException {
+    file = TextFile.open(path, settings.encoding());
+    format = settings.format();
+    ranges = SplitScanner.ranges(file, JsonLines.SYNTAX, SPLIT_BYTES);
+    survey = JsonSurvey.of(file, ranges);
+    Set<String> declared = new TreeSet<>(settings.types().keySet());
+    List<Field> fields = new ArrayList<>();
+    for (String key : survey.rows() == 0 ? declared : survey.kinds().keySet()) {
+      boolean isDeclared = declared.stream().anyMatch(key::equalsIgnoreCase);
+      fields.add(new Field(key, isDeclared ? Type.undeclared(format) : type(key)));
+    }
+    schema = new Schema(fields);
+  }
+
+  private Type type(String key) {
+    return switch (requireNonNull(survey.kinds().get(key))) {
+      case JsonMembers.WHOLE -> Type.INT;
+      // Another file of a glob may hold the same key as text with decimal commas.
+      case JsonMembers.DECIMAL, JsonMembers.DECIMAL | JsonMembers.WHOLE ->
+          format.decimalSeparator() == ',' ? Type.undeclared(format) : Type.DECIMAL;
+      case JsonMembers.BOOLEAN -> Type.BOOLEAN;
+      default -> Type.undeclared(format);
+    };
+  }
+
+  @Override
+  public String name() {
+    return file.path();
+  }
+
+  @Override
+  public Schema schema() {
+    return schema;
+  }
+
+  @Override
+  public Size estimate(int[] columns) {
+    return new Size(survey.rows(), survey.bytes() + survey.rows() * 12 * (columns.length + 1));
+  }
+
+  @Override
+  public List<Split> splits(int[] columns, int parallelism) {
+    List<Split> splits = new ArrayList<>();
+    for (SplitScanner.Range range : ranges) {
+      Split texts =
+          new JsonLinesSplit(file, Headers.schema(schema.select(columns).names(), format), range);
+      splits.add(
+          new TypedSplit(
+              texts,
+              file.path(),
+              schema.select(columns),
+              IntStream.range(0, columns.length).toArray()));
+    }
+    return splits;
+  }
+}

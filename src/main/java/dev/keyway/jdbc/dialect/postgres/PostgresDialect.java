@@ -1,0 +1,333 @@
+package dev.keyway.jdbc.dialect.postgres;
+
+import dev.keyway.data.Batch;
+import dev.keyway.data.Column;
+import dev.keyway.data.KeywayException;
+import dev.keyway.data.Type;
+import dev.keyway.data.Value;
+import dev.keyway.jdbc.Catalog;
+import dev.keyway.jdbc.Database;
+import dev.keyway.jdbc.Dialect;
+import dev.keyway.jdbc.Drivers;
+import dev.keyway.jdbc.Estimate;
+import dev.keyway.jdbc.KeyConditions;
+import dev.keyway.jdbc.Loader;
+import dev.keyway.jdbc.ResultReader;
+import dev.keyway.jdbc.Session;
+import dev.keyway.jdbc.SqlFailures;
+import dev.keyway.jdbc.sql.ColumnCoercion;
+import dev.keyway.jdbc.sql.DialectFeature;
+import dev.keyway.jdbc.sql.JoinedUpdate;
+import dev.keyway.jdbc.sql.Sql;
+import dev.keyway.jdbc.sql.SqlColumn;
+import dev.keyway.jdbc.sql.SqlType;
+import dev.keyway.jdbc.sql.TableName;
+import dev.keyway.jdbc.sql.Values;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.sql.Savepoint;
+import java.sql.Types;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.function.Consumer;
+import java.util.function.IntPredicate;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.PGConnection;
+import org.postgresql.PGStatement;
+
+/** PostgreSQL 13 and later. Rows travel by COPY, and keys as arrays. */
+public final class PostgresDialect extends Dialect {
+  /** The driver logs a URL that it cannot parse, with its password. */
+  private static final Logger DRIVER_LOG = Logger.getLogger("org.postgresql");
+
+  private static final Pattern PARAMETER_NUMBER = Pattern.compile("\\$(\\d+)");
+  private static final String UNKNOWN_PARAMETER_TYPE = "42P18";
+  private static final long SAMPLED_BYTES = 4 << 20;
+  private static final int OUTCOME_ATTEMPTS = 50;
+
+  public PostgresDialect() {
+    super(
+        DialectFeature.NESTED_COMMENTS,
+        DialectFeature.DOLLAR_QUOTES,
+        DialectFeature.POSTGRES_SYNTAX,
+        DialectFeature.LOCKS_BY_NAME,
+        DialectFeature.DESCRIBES_PARAMETERS,
+        DialectFeature.ARRAYS);
+  }
+
+  @Override
+  public Map<String, String> defaults() {
+    return Map.of("ApplicationName", "Keyway", "tcpKeepAlive", "true");
+  }
+
+  @Override
+  public Connection connect(String url, Properties properties) throws SQLException {
+    DRIVER_LOG.setLevel(Level.OFF);
+    return Drivers.connect("org.postgresql.Driver", "postgresql.jar", url, properties);
+  }
+
+  @Override
+  public void abort(Connection connection) throws SQLException {
+    try {
+      // A server that waits for a lock does not notice that its client has gone.
+      connection.unwrap(PGConnection.class).cancelQuery();
+    } finally {
+      super.abort(connection);
+    }
+  }
+
+  /** The driver would use the machine's time zone, and a shared scan would start mid-table. */
+  @Override
+  public void initialize(Connection connection, String url) throws SQLException {
+    Drivers.execute(connection, "SET TIME ZONE 'UTC'; SET synchronize_seqscans = off");
+  }
+
+  @Override
+  public String identify(Session session) throws SQLException {
+    return session.text(Sql.of("SELECT pg_postmaster_start_time() || current_database()"));
+  }
+
+  @Override
+  public Catalog catalog(Session session) {
+    return new PostgresCatalog(session);
+  }
+
+  @Override
+  public SqlType type(int code, String name, int precision, int scale) {
+    int known =
+        switch (name) {
+          case "bool" -> Types.BOOLEAN;
+          case "int2", "smallserial" -> Types.SMALLINT;
+          case "int4", "serial" -> Types.INTEGER;
+          case "int8", "bigserial" -> Types.BIGINT;
+          case "float4" -> Types.REAL;
+          case "float8" -> Types.DOUBLE;
+          case "numeric" -> Types.NUMERIC;
+          case "text", "varchar", "citext" -> Types.VARCHAR;
+          case "bpchar" -> Types.CHAR;
+          case "bytea" -> Types.VARBINARY;
+          case "date" -> Types.DATE;
+          case "time" -> Types.TIME;
+          case "timestamp" -> Types.TIMESTAMP;
+          case "timestamptz" -> Types.TIMESTAMP_WITH_TIMEZONE;
+          default -> Types.CLOB;
+        };
+    SqlType type =
+        super.type(known, name, precision, scale).withCharset(ColumnCoercion.WITHOUT_NUL);
+    return name.equals("uuid") ? type.as(Type.UUID, SqlType.Form.PLAIN, 0) : type;
+  }
+
+  @Override
+  public String declare(Type type) {
+    return switch (type.kind()) {
+      case TEXT, DECIMAL, UUID -> type.toString();
+      case BYTES -> "bytea";
+      default -> super.declare(type);
+    };
+  }
+
+  @Override
+  public Values.Reader reader(SqlType type) {
+    if (type.isText()) {
+      return (result, column, out) -> Values.appendText(result.getBytes(column), type, out);
+    }
+    return type.kind() == Type.Kind.TIMESTAMPTZ ? PostgresValues::readMoment : super.reader(type);
+  }
+
+  /** Text has no type until the server infers one, and an int is as wide as its literal. */
+  @Override
+  public void bind(PreparedStatement statement, int index, Column column, int row)
+      throws SQLException {
+    Type.Kind kind = column.type().kind();
+    if (kind == Type.Kind.TEXT
+        || kind == Type.Kind.UUID
+        || PostgresValues.isInfinite(column, row)) {
+      bindArgument(statement, index, column, row);
+    } else if (kind == Type.Kind.INT && column.getLong(row) == (int) column.getLong(row)) {
+      statement.setObject(
+          index, column.isNull(row) ? null : (int) column.getLong(row), Types.INTEGER);
+    } else {
+      super.bind(statement, index, column, row);
+    }
+  }
+
+  /** Untyped, so that the procedure's own types apply. */
+  @Override
+  public void bindArgument(PreparedStatement call, int index, Column column, int row)
+      throws SQLException {
+    call.setObject(index, PostgresValues.text(column, row), Types.OTHER);
+  }
+
+  /** Makes text of the parameters that could be anything, as in {@code :name IS NULL}. */
+  @Override
+  public Sql settle(Session session, Sql sql) throws SQLException {
+    List<String> fragments = new ArrayList<>(sql.fragments());
+    IntPredicate isOpen =
+        i -> sql.values().get(i).type().kind().isBytes() && !fragments.get(i + 1).startsWith("::");
+    while (IntStream.range(0, sql.values().size()).anyMatch(isOpen)) {
+      int untyped = firstUntyped(session, new Sql(fragments, sql.values()));
+      if (untyped < 0 || untyped >= sql.values().size() || !isOpen.test(untyped)) {
+        break;
+      }
+      fragments.set(untyped + 1, "::text" + fragments.get(untyped + 1));
+    }
+    return new Sql(fragments, sql.values());
+  }
+
+  private int firstUntyped(Session session, Sql sql) throws SQLException {
+    Connection connection = session.connection();
+    Savepoint before = connection.setSavepoint();
+    int untyped = -1;
+    try (PreparedStatement statement = connection.prepareStatement(sql.text())) {
+      for (int i = 0; i < sql.values().size(); i++) {
+        bind(statement, i + 1, sql.values().get(i).repeat(1), 0);
+      }
+      statement.getParameterMetaData();
+    } catch (SQLException e) {
+      Matcher number = PARAMETER_NUMBER.matcher(String.valueOf(e.getMessage()));
+      if (!SqlFailures.hasState(e, UNKNOWN_PARAMETER_TYPE) || !number.find()) {
+        throw e;
+      }
+      connection.rollback(before);
+      untyped = Integer.parseInt(number.group(1)) - 1;
+    }
+    connection.releaseSavepoint(before);
+    return untyped;
+  }
+
+  @Override
+  public void read(Session session, Sql query, ResultReader reader, Consumer<Batch> consumer)
+      throws SQLException {
+    if (CopyReader.canRead(query, reader, this)) {
+      CopyReader.read(session, query, reader, consumer);
+      return;
+    }
+    try (PreparedStatement statement = session.prepare(query)) {
+      // A plan that is kept for any array of keys would search the array for each row.
+      statement.unwrap(PGStatement.class).setPrepareThreshold(0);
+      reader.stream(statement, consumer);
+    }
+  }
+
+  @Override
+  public Estimate.@Nullable Sample sample(Session session, TableName table) throws SQLException {
+    long bytes =
+        session.count(
+            Sql.of("SELECT pg_relation_size(", Value.text(table.sql(this)), "::text::regclass)"));
+    double share = (double) SAMPLED_BYTES / Math.max(1, bytes);
+    return share > 0.5
+        ? null
+        : new Estimate.Sample(" TABLESAMPLE SYSTEM (" + share * 100 + ") REPEATABLE (1)", share);
+  }
+
+  @Override
+  public String byteLength(String value, SqlType type) {
+    return super.byteLength(type.form() == SqlType.Form.OPAQUE ? value + "::text" : value, type);
+  }
+
+  /** The length of a bpchar leaves trailing spaces out, without the copy that RTRIM makes. */
+  @Override
+  public String isUnusual(String text) {
+    return "octet_length(%1$s::text) <> length(%1$s::text::bpchar)".formatted(text);
+  }
+
+  @Override
+  public String exactly(String text) {
+    return "CAST(" + text + " AS text) COLLATE \"C\"";
+  }
+
+  @Override
+  public Sql among(List<SqlColumn> columns, Batch keys) {
+    return KeyConditions.arrays(this, columns, keys);
+  }
+
+  @Override
+  public String differ(String left, String right, SqlType type) {
+    if (type.kind() != Type.Kind.TEXT) {
+      return super.differ(left, right, type);
+    }
+    // Most values are identical, and are told so before any copy is made.
+    return ("CASE WHEN %1$s = %2$s OR rtrim(%1$s) = rtrim(%2$s) THEN false"
+            + " WHEN getdatabaseencoding() = 'UTF8' THEN normalize(rtrim(%1$s)) <> normalize(rtrim(%2$s)) ELSE true END")
+        .formatted(exactly(left), exactly(right));
+  }
+
+  /** Advisory locks leave readers and the checks of foreign keys alone. */
+  @Override
+  public void lock(Session session, List<TableName> tables) throws SQLException {
+    if (!tables.isEmpty()) {
+      session.execute(
+          "SET TRANSACTION ISOLATION LEVEL READ COMMITTED"
+              + tables.stream()
+                  .map(table -> "; SELECT pg_advisory_xact_lock(" + table.lock() + ")")
+                  .collect(Collectors.joining()));
+    }
+  }
+
+  @Override
+  public Loader loader(List<SqlColumn> columns) {
+    return new CopyLoader(columns);
+  }
+
+  @Override
+  public String overridingIdentity() {
+    return "OVERRIDING SYSTEM VALUE ";
+  }
+
+  @Override
+  public void analyze(Session session, String table) throws SQLException {
+    session.execute("ANALYZE " + table);
+  }
+
+  @Override
+  public Sql update(JoinedUpdate update) {
+    return update.withFrom();
+  }
+
+  @Override
+  public String transactionId(Session session) throws SQLException {
+    return session.text(Sql.of("SELECT txid_current_if_assigned()"));
+  }
+
+  @Override
+  public Optional<Boolean> wasCommitted(Database database, String transactionId) {
+    if (transactionId.isEmpty()) {
+      return Optional.of(true); // It wrote nothing, so nothing can have been lost.
+    }
+    for (int attempt = 0; attempt < OUTCOME_ATTEMPTS; attempt++) {
+      String status = status(database, transactionId);
+      if (status.equals("committed") || status.equals("aborted")) {
+        return Optional.of(status.equals("committed"));
+      }
+      Drivers.pause();
+    }
+    return Optional.empty();
+  }
+
+  private static String status(Database database, String transactionId) {
+    try {
+      return database.run(
+          "ask for the outcome",
+          session ->
+              session.text(Sql.of("SELECT txid_status(", Value.text(transactionId), "::bigint)")));
+    } catch (KeywayException stillDown) {
+      return "unknown";
+    }
+  }
+
+  @Override
+  public void limitLockWait(Session session, Duration limit) throws SQLException {
+    session.execute("SET lock_timeout = " + limit.toMillis());
+  }
+}

@@ -1,0 +1,180 @@
+package dev.keyway.jdbc.history;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.keyway.data.Batch;
+import dev.keyway.data.Rejects;
+import dev.keyway.jdbc.Dialect;
+import dev.keyway.jdbc.Session;
+import dev.keyway.jdbc.TemporaryTable;
+import dev.keyway.jdbc.sql.ColumnCoercion;
+import dev.keyway.jdbc.sql.DialectFeature;
+import dev.keyway.jdbc.sql.Sql;
+import dev.keyway.jdbc.sql.SqlColumn;
+import dev.keyway.jdbc.sql.SqlType;
+import dev.keyway.jdbc.write.TableLoad;
+import dev.keyway.spill.Batches;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Publishes a history write. It reads the table once, under its lock, and compares it with the
+ * input here, where keys and values follow Keyway's rule on any database. That one pass also finds
+ * a broken history. Only the changes go back to the database.
+ */
+public final class HistoryLoad implements TableLoad {
+  private static final int SHARE_OF_HEAP = 16;
+  private static final long LARGEST_SHARE = 256 << 20;
+
+  private final HistoryPlan plan;
+  private final Batches rows;
+  private final long budget;
+  private @Nullable HistoryStatements statements;
+  private @Nullable TemporaryTable roundTrip;
+  private @Nullable HistoryTime latestRow;
+  private HistoryTime latestChange = HistoryTime.BEGINNING;
+
+  /** Starts to publish rows with the columns of {@link HistoryPlan#staged}. */
+  HistoryLoad(HistoryPlan plan, Batches rows) {
+    this(plan, rows, Math.min(LARGEST_SHARE, Runtime.getRuntime().maxMemory() / SHARE_OF_HEAP));
+  }
+
+  /** The same, holding at most about so many bytes of rows at a time. */
+  public HistoryLoad(HistoryPlan plan, Batches rows, long budget) {
+    this.plan = plan;
+    this.rows = rows;
+    this.budget = budget;
+  }
+
+  @Override
+  public void prepare(Session session) throws SQLException {
+    statements = new HistoryStatements(session, plan);
+    List<SqlColumn> columns = plan.version().subList(0, plan.staged().size());
+    if (columns.stream().anyMatch(column -> mayAlter(session.dialect(), column.type()))) {
+      roundTrip = TemporaryTable.create(session, plan.table().name(), columns);
+    }
+  }
+
+  /**
+   * Whether a value may come back other than it went in: JSON respelled, a number or a time
+   * rounded, the empty string as NULL. It would then look like a change in every run.
+   */
+  private static boolean mayAlter(Dialect dialect, SqlType type) {
+    return switch (type.form()) {
+      case SINGLE, FLOATING, OPAQUE -> true;
+      default ->
+          type.kind().isBytes()
+              ? dialect.has(DialectFeature.ORACLE_SYNTAX)
+              : type.name().endsWith("datetime") && dialect.has(DialectFeature.BATCHES);
+    };
+  }
+
+  @Override
+  public Map<String, Long> load(Session session) throws SQLException {
+    try (HistoryPartitions shares = new HistoryPartitions(plan, budget);
+        HistoryChanges changes = new HistoryChanges(plan)) {
+      readInput(session, shares);
+      List<SqlColumn> stored = plan.stored();
+      Dialect dialect = session.dialect();
+      session.read(
+          Sql.of("SELECT ", dialect.list(stored), " FROM ", plan.table().name().sql(dialect)),
+          stored,
+          batch -> {
+            survey(batch);
+            shares.addStored(batch);
+          });
+      HistoryComparison.Snapshot snapshot = plan.closesAbsent() ? snapshot() : null;
+      shares.forEach(
+          (input, table) -> new HistoryComparison(plan, input, table, changes).run(snapshot));
+      requireNonNull(statements).apply(session, changes);
+      return changes.counts();
+    }
+  }
+
+  private void readInput(Session session, HistoryPartitions shares) throws SQLException {
+    Consumer<Batch> consumer =
+        batch -> {
+          noteLatestRow(batch);
+          shares.addIncoming(batch);
+        };
+    TemporaryTable temporary = roundTrip;
+    if (temporary == null) {
+      rows.forEach(consumer::accept);
+      return;
+    }
+    temporary.load(session, TemporaryTable.numbered(rows));
+    String list =
+        IntStream.range(0, plan.staged().size())
+            .mapToObj(temporary::column)
+            .collect(Collectors.joining(", "));
+    session.read(
+        Sql.of("SELECT ", list, " FROM ", temporary.from()),
+        plan.staged(),
+        batch ->
+            consumer.accept(ColumnCoercion.fit(batch, plan.staged(), plan.key(), Rejects.FAIL)));
+  }
+
+  private void noteLatestRow(Batch batch) {
+    if (batch.size() == 0 || !plan.closesAbsent()) {
+      return;
+    }
+    HistoryTime soFar = Objects.requireNonNullElse(latestRow, HistoryTime.BEGINNING);
+    latestRow =
+        plan.effective() != null
+            ? plan.effective()
+            : latest(batch, plan.staged(), plan.values().size(), soFar);
+  }
+
+  /** Notes what only the whole table tells: how it spells flags, and when it last changed. */
+  private void survey(Batch batch) {
+    List<SqlColumn> columns = plan.version();
+    Stream.of(plan.current(), plan.inferred())
+        .filter(Objects::nonNull)
+        .forEach(flag -> flag.notice(batch.column(columns.indexOf(flag.column()))));
+    if (plan.dates() != null && plan.closesAbsent()) {
+      int from = plan.values().size();
+      latestChange = latest(batch, columns, from + 1, latest(batch, columns, from, latestChange));
+    }
+  }
+
+  /** The latest of a time and a column's times, leaving out those that mean "no end". */
+  private HistoryTime latest(
+      Batch batch, List<SqlColumn> columns, int position, HistoryTime soFar) {
+    HistoryDates dates = requireNonNull(plan.dates());
+    HistoryDates.Times times = dates.read(batch.column(position), columns.get(position).name());
+    HistoryTime latest = soFar;
+    for (int row = 0; row < batch.size(); row++) {
+      HistoryTime time = times.get(row, HistoryTime.BEGINNING);
+      if (latest.isBefore(time) && !dates.isOpen(time) && !dates.looksOpen(time)) {
+        latest = time;
+      }
+    }
+    return latest;
+  }
+
+  private HistoryComparison.Snapshot snapshot() {
+    HistoryTime time = latestRow != null ? latestRow : plan.effective();
+    String empty =
+        "the input is empty, and deletes: close would close every member of "
+            + plan.table().name().name();
+    if (time == null) {
+      return new HistoryComparison.Snapshot(
+          HistoryTime.END,
+          false,
+          empty
+              + ", with no row to say when; if that is meant, make effective a :parameter and set allow_empty: true");
+    }
+    boolean isRefused = latestRow == null && !plan.allowsEmpty();
+    return new HistoryComparison.Snapshot(
+        time,
+        time.isBefore(latestChange),
+        isRefused ? empty + "; set allow_empty: true if that is meant" : null);
+  }
+}

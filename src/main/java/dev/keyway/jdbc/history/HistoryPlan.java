@@ -1,0 +1,318 @@
+package dev.keyway.jdbc.history;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.keyway.data.Batch;
+import dev.keyway.data.KeywayException;
+import dev.keyway.data.Rejects;
+import dev.keyway.data.Schema;
+import dev.keyway.data.Variables;
+import dev.keyway.io.Part;
+import dev.keyway.io.Sink;
+import dev.keyway.jdbc.Session;
+import dev.keyway.jdbc.member.MemberInsert;
+import dev.keyway.jdbc.sql.ColumnCoercion;
+import dev.keyway.jdbc.sql.SqlColumn;
+import dev.keyway.jdbc.sql.SqlType;
+import dev.keyway.jdbc.sql.Table;
+import dev.keyway.jdbc.write.ColumnMapping;
+import dev.keyway.jdbc.write.DistinctKeys;
+import dev.keyway.jdbc.write.TableLoad;
+import dev.keyway.jdbc.write.TablePlan;
+import dev.keyway.jdbc.write.TableSettings;
+import dev.keyway.jdbc.write.TableSink;
+import dev.keyway.jdbc.write.WritePlan;
+import dev.keyway.match.Keys;
+import dev.keyway.spill.Batches;
+import it.unimi.dsi.fastutil.ints.IntList;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A history write, checked against its table. The input's rows, the table's rows and the changes
+ * all start with the {@link #values}, so a position among those holds for each of them.
+ */
+public final class HistoryPlan implements WritePlan {
+  private final Table table;
+  private final TableSettings settings;
+  private final HistorySettings history;
+  private final Schema input;
+  private final ColumnMapping mapping;
+  private final int[] key;
+  private final int[] tracked;
+  private final int[] overwritten;
+  private final @Nullable HistoryDates dates;
+  private final @Nullable HistoryFlag current;
+  private final @Nullable HistoryFlag inferred;
+  private final @Nullable SqlColumn generated;
+  private final List<SqlColumn> identity;
+  private final int effectiveColumn;
+  private final @Nullable HistoryTime effective;
+
+  public HistoryPlan(
+      Session session,
+      Table table,
+      TableSettings settings,
+      HistorySettings history,
+      Schema input,
+      Variables variables)
+      throws SQLException {
+    this.table = table;
+    this.settings = settings;
+    this.history = history;
+    this.input = input;
+
+    Table filled = filled(table, settings, history);
+    mapping = ColumnMapping.of(session.dialect(), filled, settings, input, variables);
+    mapping.requireComplete(filled, input);
+    key =
+        settings.key().stream()
+            .mapToInt(name -> mapping.position("key", name, filled, input))
+            .distinct()
+            .toArray();
+    tracked =
+        history.track().stream()
+            .mapToInt(name -> mapping.position("track", name, filled, input))
+            .distinct()
+            .toArray();
+    TablePlan keyed = new TablePlan(session.dialect(), table, settings, mapping, key, null);
+    keyed.checkSql(session);
+    int[] changing =
+        Arrays.stream(keyed.compared())
+            .filter(position -> !primaryKey(table).contains(mapping.columns().get(position)))
+            .toArray();
+    for (int position : tracked) {
+      if (!IntList.of(changing).contains(position)) {
+        throw KeywayException.invalid(
+            "track names %s, which is a key or a stamp and never counts as a change; remove it from track"
+                .formatted(KeywayException.quote(mapping.columns().get(position).name())));
+      }
+    }
+    IntList trackedList = IntList.of(tracked);
+    overwritten =
+        Arrays.stream(changing).filter(position -> !trackedList.contains(position)).toArray();
+    current =
+        history.current() == null
+            ? null
+            : new HistoryFlag("current", table.writable(history.current()));
+    inferred =
+        history.inferred() == null
+            ? null
+            : new HistoryFlag("inferred", table.writable(history.inferred()));
+    generated =
+        history.generate() == null ? null : MemberInsert.generated(table, history.generate());
+    dates = history.effective() == null ? null : new HistoryDates(table, history);
+    String variable = history.effectiveVariable();
+    effectiveColumn =
+        dates == null || variable != null
+            ? -1
+            : input.require(requireNonNull(history.effective()), "the input");
+    if (dates != null && variable == null) {
+      ColumnCoercion.requirePossible(input.field(effectiveColumn), dates.from());
+    }
+    effective =
+        dates == null
+            ? HistoryTime.NOW
+            : variable == null ? null : dates.setting("effective", variables.require(variable));
+    identity = findIdentity();
+  }
+
+  /**
+   * The table without the columns that the input must not fill: the history's own, and a surrogate
+   * key that the database gives, even if the input has a column of that name.
+   */
+  private static Table filled(Table table, TableSettings settings, HistorySettings history) {
+    List<String> named =
+        Stream.of(
+                settings.key(),
+                history.track(),
+                settings.columns().keySet(),
+                settings.onInsert().keySet(),
+                settings.onUpdate().keySet())
+            .flatMap(Collection::stream)
+            .toList();
+    Set<SqlColumn> taken = new HashSet<>();
+    named.stream()
+        .filter(name -> table.schema().indexOf(name) >= 0)
+        .map(table::column)
+        .forEach(taken::add);
+    List<SqlColumn> columns = new ArrayList<>(table.columns());
+    columns.removeIf(
+        column ->
+            !taken.contains(column)
+                && (column.fill() == SqlColumn.Fill.IDENTITY
+                    || (column.fill() == SqlColumn.Fill.DEFAULT
+                        && primaryKey(table).equals(List.of(column)))));
+    for (String name : history.managed()) {
+      if (!taken.add(table.column(name))) {
+        throw KeywayException.invalid(
+            "the history fills %s itself, and another setting names it too; keep one of them"
+                .formatted(KeywayException.quote(name)));
+      }
+      columns.remove(table.column(name));
+    }
+    return new Table(table.name(), columns, new int[0], table.takesBulkLoads());
+  }
+
+  private static List<SqlColumn> primaryKey(Table table) {
+    return SqlColumn.select(table.columns(), table.primaryKey());
+  }
+
+  Table table() {
+    return table;
+  }
+
+  ColumnMapping mapping() {
+    return mapping;
+  }
+
+  /** The table's columns that take the input's values. */
+  List<SqlColumn> values() {
+    return mapping.columns();
+  }
+
+  int[] key() {
+    return key;
+  }
+
+  int[] tracked() {
+    return tracked;
+  }
+
+  int[] overwritten() {
+    return overwritten;
+  }
+
+  @Nullable HistoryDates dates() {
+    return dates;
+  }
+
+  @Nullable HistoryFlag current() {
+    return current;
+  }
+
+  @Nullable HistoryFlag inferred() {
+    return inferred;
+  }
+
+  @Nullable SqlColumn generated() {
+    return generated;
+  }
+
+  /** The effective time of all rows, or null if each has its own. */
+  @Nullable HistoryTime effective() {
+    return effective;
+  }
+
+  boolean closesAbsent() {
+    return history.closesAbsent();
+  }
+
+  boolean allowsEmpty() {
+    return settings.allowEmpty();
+  }
+
+  /** The columns of the staged rows: the values, and the effective time if each has its own. */
+  List<SqlColumn> staged() {
+    List<SqlColumn> columns = new ArrayList<>(values());
+    if (dates != null && effectiveColumn >= 0) {
+      columns.add(
+          new SqlColumn(
+              input.name(effectiveColumn),
+              dates.from().type(),
+              false,
+              SqlColumn.Fill.NOTHING,
+              false));
+    }
+    return columns;
+  }
+
+  /** The columns of a version: the values, then such bounds and flags as the table has. */
+  List<SqlColumn> version() {
+    List<SqlColumn> columns = new ArrayList<>(values());
+    if (dates != null) {
+      columns.addAll(List.of(dates.from(), dates.to()));
+    }
+    Stream.of(current, inferred)
+        .filter(Objects::nonNull)
+        .map(HistoryFlag::column)
+        .forEach(columns::add);
+    return columns;
+  }
+
+  /** The columns that tell one row of the table from the others. */
+  List<SqlColumn> identity() {
+    return identity;
+  }
+
+  private List<SqlColumn> findIdentity() {
+    List<SqlColumn> columns = new ArrayList<>(primaryKey(table));
+    if (columns.isEmpty()
+        || columns.stream().anyMatch(column -> column.type().form() == SqlType.Form.UNSUPPORTED)) {
+      columns = new ArrayList<>(SqlColumn.select(values(), key));
+      columns.addAll(dates != null ? List.of(dates.from(), dates.to()) : List.of(surrogateKey()));
+    }
+    return columns.stream().map(SqlColumn::asStored).toList();
+  }
+
+  private SqlColumn surrogateKey() {
+    return table.columns().stream()
+        .filter(column -> column.equals(generated) || column.fill() == SqlColumn.Fill.IDENTITY)
+        .findFirst()
+        .orElseThrow(
+            () ->
+                KeywayException.invalid(
+                    "the table %s has neither dates nor a primary key to tell its versions apart; give it one of them"
+                        .formatted(table.name().name())));
+  }
+
+  /** The columns that are read of the table: a {@link #version}, then its {@link #identity}. */
+  List<SqlColumn> stored() {
+    return Stream.concat(version().stream(), identity().stream()).toList();
+  }
+
+  /** The encoding of keys, which is NULL for a key with a NULL. */
+  Keys keys() {
+    return DistinctKeys.encoding(SqlColumn.schema(values()), key);
+  }
+
+  /** A row's key as a message shows it. */
+  String describe(Batch rows, int row) {
+    return Keys.describe(
+        SqlColumn.schema(values()).select(key).names(), rows.select(key).texts(row));
+  }
+
+  @Override
+  public TableLoad publication(List<Part> parts) {
+    return new HistoryLoad(this, Batches.staged(parts, SqlColumn.schema(staged())));
+  }
+
+  @Override
+  public TableLoad publication(Batches rows, long count) {
+    HistorySink sink = sink();
+    return new HistoryLoad(this, rows.map(batch -> sink.convert(batch, Rejects.FAIL)));
+  }
+
+  @Override
+  public HistorySink sink() {
+    int[] inputs =
+        IntStream.concat(
+                Arrays.stream(mapping.inputs()),
+                IntStream.of(effectiveColumn).filter(column -> column >= 0))
+            .toArray();
+    return new HistorySink(
+        new TableSink(inputs, staged(), key, Sink.batches()),
+        input,
+        effectiveColumn,
+        Arrays.stream(key).map(position -> inputs[position]).toArray());
+  }
+}

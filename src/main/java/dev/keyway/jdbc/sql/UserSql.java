@@ -1,0 +1,223 @@
+package dev.keyway.jdbc.sql;
+
+import dev.keyway.data.KeywayException;
+import dev.keyway.data.Value;
+import dev.keyway.data.Variables;
+import dev.keyway.jdbc.Dialect;
+import dev.keyway.jdbc.dialect.SqlServerDialect;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** One statement, condition or expression that a user wrote, with {@code :name} parameters. */
+public final class UserSql {
+  private static final Pattern SPLICE = Pattern.compile("\\$\\{([^}]{1,200})}");
+
+  private final List<SqlToken> tokens;
+  private final List<SqlToken> words;
+  private final Dialect dialect;
+
+  private UserSql(List<SqlToken> tokens, Dialect dialect) {
+    int end = tokens.size();
+    while (end > 0 && tokens.get(end - 1).isBlank()) {
+      end--;
+    }
+    this.tokens = tokens.subList(0, end);
+    this.dialect = dialect;
+    words = tokens.stream().flatMap(token -> token.words(dialect)).toList();
+  }
+
+  /** The statements of a script. */
+  public static List<UserSql> all(String sql, Dialect dialect) {
+    String text = sql.startsWith("\uFEFF") ? sql.substring(1) : sql;
+    return StatementSplitter.split(SqlToken.scan(text, dialect), dialect).stream()
+        .map(statement -> new UserSql(statement, dialect))
+        .filter(statement -> !statement.words.isEmpty())
+        .toList();
+  }
+
+  /**
+   * Text that must not hold several statements.
+   *
+   * @param setting what a message calls it
+   */
+  public static UserSql one(String setting, String sql, Dialect dialect) {
+    List<UserSql> statements = all(sql, dialect);
+    if (statements.size() != 1) {
+      throw KeywayException.invalid(
+          statements.isEmpty()
+              ? setting + " is empty; write its SQL"
+              : setting
+                  + " holds "
+                  + statements.size()
+                  + " statements; keep one, and move the others to before or after");
+    }
+    return statements.get(0);
+  }
+
+  /** A condition with its variables bound, or null if there is none. */
+  public static @Nullable Sql condition(
+      @Nullable String where, Dialect dialect, Variables variables) {
+    return where == null ? null : one("where", where, dialect).bind(variables);
+  }
+
+  /** The parameters' names, once for each time that they occur. */
+  public List<String> parameters() {
+    return words.stream()
+        .filter(token -> token.kind() == SqlToken.Kind.PARAMETER)
+        .map(token -> token.text().substring(1))
+        .toList();
+  }
+
+  public Sql bind(Variables variables) {
+    return bind(variables, variables::require);
+  }
+
+  /** Binds each parameter to what a function gives for its name. */
+  public Sql bind(Variables variables, Function<String, Value> values) {
+    List<Object> pieces = new ArrayList<>();
+    for (SqlToken token : tokens) {
+      refuseSplice(token, variables);
+      if (token.kind() == SqlToken.Kind.PARAMETER) {
+        pieces.add(values.apply(token.text().substring(1)));
+      } else {
+        pieces.add(
+            token.is("?") && dialect.has(DialectFeature.POSTGRES_SYNTAX) ? "??" : token.text());
+      }
+    }
+    return Sql.join("", pieces);
+  }
+
+  /** Inside quotes, only the name of a variable is taken for an attempt to splice it. */
+  private static void refuseSplice(SqlToken token, Variables variables) {
+    boolean quoted =
+        token.kind() == SqlToken.Kind.LITERAL || token.kind() == SqlToken.Kind.QUOTED_NAME;
+    if (token.is("${")
+        || (quoted
+            && SPLICE
+                .matcher(token.text())
+                .results()
+                .map(found -> found.group(1))
+                .anyMatch(name -> name.startsWith("env.") || variables.find(name) != null))) {
+      throw KeywayException.invalid(
+          "${...} is not filled in inside SQL; write :name, without quotes, and the value is bound");
+    }
+  }
+
+  /** Whether it has this word, or this name in quotes. */
+  public boolean mentions(String name) {
+    return words.stream()
+        .anyMatch(
+            word ->
+                word.is(name)
+                    || (word.isName() && word.text().equalsIgnoreCase(dialect.quote(name))));
+  }
+
+  public boolean startsWith(String... keywords) {
+    return words.get(0).is(keywords);
+  }
+
+  /** Whether one of these keywords occurs outside all parentheses. */
+  public boolean hasClause(String... keywords) {
+    int depth = 0;
+    for (SqlToken word : words) {
+      depth += word.is("(") ? 1 : word.is(")") ? -1 : 0;
+      if (depth == 0 && word.is(keywords)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Whether running it commits the open transaction. */
+  public boolean commits() {
+    boolean isDdl =
+        startsWith(
+            "CREATE",
+            "ALTER",
+            "DROP",
+            "TRUNCATE",
+            "RENAME",
+            "GRANT",
+            "REVOKE",
+            "ANALYZE",
+            "OPTIMIZE",
+            "COMMENT");
+    boolean isExempt = dialect.has(DialectFeature.MYSQL_SYNTAX) && hasClause("TEMPORARY");
+    boolean startsAnother =
+        dialect.has(DialectFeature.MYSQL_SYNTAX)
+            && startsWith("START", "BEGIN", "LOCK")
+            && !hasClause("ATOMIC");
+    return startsWith("END")
+        || startsAnother
+        || (hasClause("COMMIT") && !startsWith("CREATE", "ALTER", "DECLARE"))
+        || (isDdl && !isExempt && dialect.has(DialectFeature.DDL_COMMITS));
+  }
+
+  /**
+   * Whether it takes back the whole open transaction and reports no error. A batch for SQL Server
+   * holds many statements, and names a savepoint without TO.
+   */
+  public boolean rollsBack() {
+    return dialect instanceof SqlServerDialect
+        ? hasClause("ROLLBACK")
+            && !startsWith("CREATE", "ALTER")
+            && !hasClause("SAVE", "THROW", "RAISERROR")
+        : startsWith("ROLLBACK", "ABORT") && !hasClause("TO");
+  }
+
+  /** The table that an INSERT, UPDATE, DELETE or MERGE changes, as it is written, or null. */
+  public @Nullable String target() {
+    int at = 1;
+    while (at < words.size()
+        && words.get(at).is("INTO", "FROM", "ONLY", "IGNORE", "OR", "REPLACE")) {
+      at++;
+    }
+    return startsWith("INSERT", "UPDATE", "DELETE", "MERGE", "REPLACE")
+            && at < words.size()
+            && words.get(at).isName()
+        ? dottedName(at)
+        : null;
+  }
+
+  /** The names in its FROM clauses, as they are written. */
+  public List<String> tables() {
+    List<String> tables = new ArrayList<>();
+    BitSet inFrom = new BitSet();
+    int depth = 0;
+    boolean expected = false;
+    for (int at = 0; at < words.size(); at++) {
+      SqlToken word = words.get(at);
+      if (word.is("FROM", "JOIN", "TABLE")) {
+        inFrom.set(depth);
+        expected = true;
+      } else if (word.is("(")) {
+        inFrom.set(++depth, expected);
+      } else if (word.is(
+          "SELECT", "WHERE", "GROUP", "ORDER", "HAVING", "WINDOW", "WITH", "VALUES")) {
+        inFrom.set(depth, inFrom.get(depth) && word.is("WITH") && !expected);
+        expected = false;
+      } else if (!word.is("ONLY")) {
+        if (expected && word.isName()) {
+          tables.add(dottedName(at));
+        }
+        depth = Math.max(0, word.is(")") ? depth - 1 : depth);
+        expected = word.is(",") && inFrom.get(depth);
+      }
+    }
+    return tables;
+  }
+
+  private String dottedName(int start) {
+    StringBuilder name = new StringBuilder(words.get(start).text());
+    for (int at = start + 1;
+        at + 1 < words.size() && words.get(at).is(".") && words.get(at + 1).isName();
+        at += 2) {
+      name.append('.').append(words.get(at + 1).text());
+    }
+    return name.toString();
+  }
+}

@@ -1,0 +1,30 @@
+package dev.keyway.jdbc.write;
+
+import dev.keyway.io.Part;
+import dev.keyway.io.Sink;
+import dev.keyway.jdbc.Database;
+import dev.keyway.jdbc.sql.TableName;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A write that workers stage and a {@code Transaction} publishes. It lives in the launcher. */
+public interface DatabaseWrite {
+  Database database();
+
+  /** Stages rows for {@link #publication}. */
+  Sink sink();
+
+  /** As {@code DatabaseSource#tableId} gives it, or null if the table is not known. */
+  @Nullable String tableId();
+
+  /** The table to lock, or null if it is not known. For this package's use. */
+  @Nullable TableName target();
+
+  /** A way to load its first parts while the job runs, if there is one. */
+  default @Nullable EarlyLoad early() {
+    return null;
+  }
+
+  /** Starts to publish what the sink staged. For this package's use. */
+  TableLoad publication(List<Part> parts);
+}

@@ -1,0 +1,40 @@
+package dev.keyway.jdbc.write;
+
+import dev.keyway.jdbc.Session;
+import dev.keyway.jdbc.TemporaryTable;
+import dev.keyway.jdbc.sql.TableName;
+import dev.keyway.spill.Batches;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+
+/** Inserts rows into a plan's table in their order: directly, or with stamps by way of SQL. */
+final class NewRows {
+  private final TablePlan plan;
+  private final @Nullable TemporaryTable temporary;
+
+  /** May make a temporary table. It is DDL: see {@link TableLoad#prepare}. */
+  NewRows(Session session, TablePlan plan) throws SQLException {
+    this.plan = plan;
+    temporary =
+        plan.isDirect() && !needsOneStatement(session, plan)
+            ? null
+            : TemporaryTable.create(session, plan.table().name(), plan.staged());
+  }
+
+  /** An upsert's new rows may refer to each other in any order, which only one statement allows. */
+  private static boolean needsOneStatement(Session session, TablePlan plan) throws SQLException {
+    TableName table = plan.table().name();
+    return plan.settings().mode().isKeyed()
+        && table.isAmong(session.dialect().catalog(session).parents(table));
+  }
+
+  /** Inserts rows that have the plan's staged columns. Call it at most once. */
+  void insert(Session session, Batches rows) throws SQLException {
+    if (temporary == null) {
+      plan.loader().load(session, plan.name(), rows);
+    } else {
+      temporary.load(session, TemporaryTable.numbered(rows));
+      plan.mapping().insert(session, plan.table(), temporary, null);
+    }
+  }
+}

@@ -1,0 +1,29 @@
+package dev.keyway.jdbc.write;
+
+import dev.keyway.jdbc.Session;
+import java.sql.SQLException;
+import java.util.Map;
+
+/** One write's share of a transaction. Each method is called once, in this order. */
+public interface TableLoad {
+  /**
+   * Makes the tables that it needs. It comes before any row changes, since DDL may commit, and it
+   * may come before the lock, so it must read no rows.
+   */
+  default void prepare(Session session) throws SQLException {}
+
+  /** Whether {@link #delete} does anything. */
+  default boolean deletes() {
+    return false;
+  }
+
+  /** Whether other writes may pass it, as foreign keys demand. */
+  default boolean mayMove() {
+    return true;
+  }
+
+  default void delete(Session session) throws SQLException {}
+
+  /** Inserts and updates, and returns the counts of all that it did. */
+  Map<String, Long> load(Session session) throws SQLException;
+}

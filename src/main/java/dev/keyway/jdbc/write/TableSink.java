@@ -1,0 +1,36 @@
+package dev.keyway.jdbc.write;
+
+import dev.keyway.data.Batch;
+import dev.keyway.data.Column;
+import dev.keyway.data.Rejects;
+import dev.keyway.io.Sink;
+import dev.keyway.jdbc.sql.ColumnCoercion;
+import dev.keyway.jdbc.sql.SqlColumn;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.List;
+
+/**
+ * Stages rows in a table's types, without those that the table would refuse.
+ *
+ * @param inputs for each column, the input's; any further columns are NULL
+ * @param key the positions among the columns that must not be NULL because they are an upsert's key
+ * @param format what the converted rows are staged by
+ */
+public record TableSink(int[] inputs, List<SqlColumn> columns, int[] key, Sink format)
+    implements Sink {
+  @Override
+  public Writer open(OutputStream out) throws IOException {
+    Writer staged = format.open(out);
+    return (batch, rejects) -> staged.write(convert(batch, rejects), Rejects.FAIL);
+  }
+
+  public Batch convert(Batch batch, Rejects rejects) {
+    Batch selected = batch.select(inputs);
+    for (int i = inputs.length; i < columns.size(); i++) {
+      selected =
+          selected.with(i, Column.constant(columns.get(i).type().type(), null, batch.size()));
+    }
+    return ColumnCoercion.fit(selected, columns, key, rejects);
+  }
+}

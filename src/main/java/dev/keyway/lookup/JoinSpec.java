@@ -1,0 +1,110 @@
+package dev.keyway.lookup;
+
+import dev.keyway.data.Batch;
+import dev.keyway.data.Column;
+import dev.keyway.data.ColumnBuilder;
+import dev.keyway.data.Conversions;
+import dev.keyway.data.Field;
+import dev.keyway.data.KeywayException;
+import dev.keyway.data.Names;
+import dev.keyway.data.Schema;
+import dev.keyway.data.Value;
+import dev.keyway.engine.Context;
+import dev.keyway.match.MatchResult;
+import dev.keyway.match.MatchRule;
+import dev.keyway.match.Matcher;
+import dev.keyway.transforms.Missing;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * What a lookup makes of its matches, whichever strategy found them.
+ *
+ * @param missing never {@link Missing#INSERT}, which is a redirecting join followed by another
+ * @param isRetry whether the rows have missed once, and now meet the new members
+ */
+record JoinSpec(
+    String reference,
+    MatchRule rule,
+    List<Take> takes,
+    Schema output,
+    Missing missing,
+    boolean isRetry)
+    implements Serializable {
+  /** The output for rows without a match. */
+  static final String MISSING = "missing";
+
+  /** A taken column's place in the output, and its value for a row without a match. */
+  record Take(int position, Value fallback) implements Serializable {}
+
+  static JoinSpec of(String reference, MatchRule rule, LookupSettings settings, Missing missing) {
+    List<String> names = List.copyOf(settings.take().keySet());
+    Value[] fallbacks =
+        Arrays.stream(rule.taken())
+            .mapToObj(column -> new Value(rule.reference().type(column), null))
+            .toArray(Value[]::new);
+    settings
+        .defaults()
+        .forEach(
+            (name, text) -> {
+              int taken = Names.indexOf(name, names);
+              if (taken < 0) {
+                throw KeywayException.invalid(
+                    "defaults names \""
+                        + name
+                        + "\", which is not taken. "
+                        + Names.suggest(name, names));
+              }
+              try {
+                fallbacks[taken] =
+                    new Value(
+                        fallbacks[taken].type(), Conversions.parse(text, fallbacks[taken].type()));
+              } catch (KeywayException e) {
+                throw e.in("the default of \"" + name + "\"");
+              }
+            });
+    Schema output = rule.input();
+    List<Take> takes = new ArrayList<>();
+    for (int i = 0; i < names.size(); i++) {
+      output = output.with(new Field(names.get(i), fallbacks[i].type()));
+      takes.add(new Take(output.indexOf(names.get(i)), fallbacks[i]));
+    }
+    return new JoinSpec(reference, rule, takes, output, missing, false);
+  }
+
+  /** The join of the rows that missed with the members inserted for them. */
+  JoinSpec retry(Missing stillMissing) {
+    return new JoinSpec(reference, rule, takes, output, stillMissing, true);
+  }
+
+  /** A matcher over some of the reference's rows, whose unreadable values fail the run. */
+  Matcher matcher(Batch rows, Context context) {
+    return new Matcher(rule, rows, context.failing(rows));
+  }
+
+  /** The matched rows with the taken columns. Rows without a match get the fallbacks. */
+  Batch enrich(MatchResult matches, Batch rows, boolean hasMisses) {
+    Column[] columns = Arrays.copyOf(matches.input().columns(), output.size());
+    for (int i = 0; i < takes.size(); i++) {
+      Take take = takes.get(i);
+      Column column =
+          rows.column(rule.taken()[i]).gather(matches.referenceRows(), matches.input().size());
+      columns[take.position()] =
+          hasMisses && take.fallback().object() != null
+              ? fill(column, matches, take.fallback().repeat(1))
+              : column;
+    }
+    return matches.input().withColumns(columns);
+  }
+
+  private static Column fill(Column taken, MatchResult matches, Column fallback) {
+    ColumnBuilder filled = new ColumnBuilder(taken.type(), taken.size());
+    for (int row = 0; row < taken.size(); row++) {
+      boolean isMissing = matches.referenceRows()[row] == MatchResult.MISSING;
+      filled.appendFrom(isMissing ? fallback : taken, isMissing ? 0 : row);
+    }
+    return filled.build();
+  }
+}

@@ -1,0 +1,228 @@
+package dev.keyway.lookup;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.keyway.data.Field;
+import dev.keyway.data.KeywayException;
+import dev.keyway.data.Schema;
+import dev.keyway.data.Variables;
+import dev.keyway.engine.Flow;
+import dev.keyway.engine.RowErrors;
+import dev.keyway.engine.Step;
+import dev.keyway.engine.exchange.Exchange;
+import dev.keyway.engine.exchange.ExchangeSource;
+import dev.keyway.expression.Expression;
+import dev.keyway.jdbc.member.MemberSettings;
+import dev.keyway.jdbc.read.DatabaseSource;
+import dev.keyway.jdbc.read.KeyQuery;
+import dev.keyway.jdbc.read.RowQuery;
+import dev.keyway.match.MatchRule;
+import dev.keyway.step.RowSteps;
+import dev.keyway.transforms.Missing;
+import dev.keyway.transforms.Strategy;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Adds lookups to the flows of one job, and shares its heap among their side inputs. It plans for
+ * both pipeline files and the Java API; a Beam program uses {@code Lookup}.
+ */
+public final class LookupBuilder {
+  private final Variables variables;
+  private final boolean insertsMembers;
+  private final Set<Reference> inMemory = new HashSet<>();
+  private long spareHeap;
+
+  /**
+   * A lookup as it was planned.
+   *
+   * @param outputs by name: the main one, and those for missing rows and errors where there are any
+   * @param strategy never {@link Strategy#AUTO}
+   * @param note what a user should know about the strategy
+   */
+  public record Planned(
+      Map<String, Flow> outputs, Strategy strategy, @Nullable String note, Diagnosis diagnosis) {}
+
+  /**
+   * Starts on a job.
+   *
+   * @param heap of each JVM that will run tasks; side inputs may take half
+   * @param insertsMembers false for a preview, in which new keys go on without a match
+   */
+  public LookupBuilder(Variables variables, long heap, boolean insertsMembers) {
+    this.variables = variables;
+    this.insertsMembers = insertsMembers;
+    spareHeap = heap / 2;
+  }
+
+  /** Looks up in a reference. */
+  public Planned apply(Step step, Flow input, Reference reference, LookupSettings settings) {
+    MatchRule rule = MatchRuleBinder.of(settings, input.schema(), reference);
+    boolean inserts = settings.missing() == Missing.INSERT;
+    Missing first =
+        inserts ? (insertsMembers ? Missing.REDIRECT : Missing.KEEP) : settings.missing();
+    JoinSpec join = JoinSpec.of(reference.name(), rule, settings, first);
+    String unqueryable =
+        settings.strategy() == Strategy.QUERY ? whyNotQueried(reference, rule, settings) : null;
+    Planned planned =
+        switch (settings.strategy() == Strategy.AUTO || unqueryable != null
+            ? choose(reference)
+            : settings.strategy()) {
+          case QUERY -> query(step, input, reference, join, settings.cacheRows());
+          case COGROUP -> cogroup(step, input, reference, join, unqueryable);
+          case SIDE_INPUT, AUTO -> sideInput(step, input, reference, join, unqueryable);
+        };
+    return inserts && insertsMembers ? insert(step, planned, reference, join, settings) : planned;
+  }
+
+  /** Looks up by the user's own SQL. */
+  public Planned apply(Step step, Flow input, RowQuery query, LookupSettings settings) {
+    if (settings.missing() == Missing.INSERT) {
+      throw KeywayException.invalid(
+          "missing: insert needs a table to insert into; use from and match in place of query");
+    }
+    MatchRule rule = MatchRuleBinder.of(settings, input.schema(), query);
+    JoinSpec join = JoinSpec.of("the query's result", rule, settings, settings.missing());
+    Flow joined =
+        input.apply(
+            step,
+            new QueryJoin(join, new QueryJoin.ByOwnSql(query), settings.cacheRows()),
+            join.output());
+    return new Planned(
+        outputs(step, joined, join), Strategy.QUERY, null, Diagnosis.ofKeysAlone(rule));
+  }
+
+  /** Why asking for keys could not give the same rows as reading the reference, or null. */
+  private static @Nullable String whyNotQueried(
+      Reference reference, MatchRule rule, LookupSettings settings) {
+    DatabaseSource source = reference.database();
+    if (source == null) {
+      return reference.name() + " is not read from a database, so there is nothing to query";
+    }
+    if (rule.equalities().isEmpty()) {
+      return "there is no equality to query by, so " + reference.name() + " is read once";
+    }
+    boolean needsOwnOrder = source.tableId() == null && settings.picksByOrder();
+    return needsOwnOrder ? "the query's own order decides what is first, so it is read once" : null;
+  }
+
+  private Strategy choose(Reference reference) {
+    boolean fits =
+        inMemory.contains(reference)
+            || ExchangeSource.heapNeeded(reference.rows().size()) <= spareHeap;
+    return fits ? Strategy.SIDE_INPUT : Strategy.COGROUP;
+  }
+
+  private Planned sideInput(
+      Step step, Flow input, Reference reference, JoinSpec join, @Nullable String note) {
+    if (inMemory.add(reference)) {
+      spareHeap -= ExchangeSource.heapNeeded(reference.rows().size());
+    }
+    Exchange rows = reference.broadcast(step);
+    Flow joined = input.apply(step, new SideInputJoin(join, rows), join.output(), rows);
+    return new Planned(
+        outputs(step, joined, join), Strategy.SIDE_INPUT, note, Diagnosis.of(join.rule(), rows));
+  }
+
+  private static Planned cogroup(
+      Step step, Flow input, Reference reference, JoinSpec join, @Nullable String note) {
+    int buckets = Math.max(reference.rows().buckets(), input.isCarried() ? input.buckets() : 1);
+    Exchange held = reference.rows().exchange(step, join.rule().referenceKeys(), buckets);
+    Exchange streamed = input.exchange(step, join.rule().inputKeys(), buckets);
+    Flow joined = input.cogroup(step, held, streamed, new BucketJoin(join), join.output());
+    return new Planned(
+        outputs(step, joined, join), Strategy.COGROUP, note, Diagnosis.of(join.rule(), held));
+  }
+
+  private static Planned query(
+      Step step, Flow input, Reference reference, JoinSpec join, int cacheRows) {
+    DatabaseSource source = requireNonNull(reference.database());
+    KeyQuery query = source.byKeys(reference.columns(), join.rule());
+    Flow joined =
+        input.apply(
+            step, new QueryJoin(join, new QueryJoin.ByKeys(query), cacheRows), join.output());
+    return new Planned(
+        outputs(step, joined, join),
+        Strategy.QUERY,
+        query.note(),
+        Diagnosis.of(join.rule(), source, reference.columns()));
+  }
+
+  private static Map<String, Flow> outputs(Step step, Flow joined, JoinSpec join) {
+    Map<String, Flow> outputs = RowSteps.outputs(step, join.rule().input(), joined);
+    if (join.missing() == Missing.REDIRECT) {
+      outputs.put(JoinSpec.MISSING, joined.sibling(JoinSpec.MISSING, join.rule().input()));
+    }
+    return outputs;
+  }
+
+  /**
+   * Inserts the keys that missed, joins their rows to the new members, and flattens both branches.
+   */
+  private Planned insert(
+      Step step, Planned first, Reference reference, JoinSpec join, LookupSettings settings) {
+    MatchRule rule = join.rule();
+    Map<String, Flow> outputs = new LinkedHashMap<>(first.outputs());
+    Flow missing = requireNonNull(outputs.remove(JoinSpec.MISSING));
+    InsertMembers inserting = members(reference, rule, settings);
+    if (step.redirectsErrors()) {
+      missing = missing.apply(step, new ScreenMembers(inserting), rule.input());
+      outputs.merge(
+          Flow.ERRORS, missing.sibling(Flow.ERRORS, RowErrors.schema(rule.input())), Flow::rejoin);
+    }
+    Exchange rows = missing.exchange(step, rule.inputKeys(), missing.buckets());
+    Exchange keys =
+        missing.isCarried()
+            ? missing
+                .group(step, rows, inserting::deduplicate, rule.input())
+                .exchange(step, rule.inputKeys(), rows.buckets())
+            : rows;
+    Exchange members =
+        missing
+            .groupAll(step, keys, inserting, rule.reference())
+            .exchange(step, rule.referenceKeys(), rows.buckets());
+    JoinSpec retry = join.retry(settings.defaults().isEmpty() ? Missing.FAIL : Missing.KEEP);
+    outputs(step, missing.cogroup(step, members, rows, new BucketJoin(retry), join.output()), retry)
+        .forEach((name, branch) -> outputs.merge(name, branch, Flow::rejoin));
+    return new Planned(outputs, first.strategy(), first.note(), first.diagnosis());
+  }
+
+  private InsertMembers members(Reference reference, MatchRule rule, LookupSettings settings) {
+    DatabaseSource source = reference.database();
+    if (source == null) {
+      throw KeywayException.invalid(
+          "missing: insert needs a table as its reference, with no cache, and "
+              + reference.name()
+              + " is not one");
+    }
+    if (rule.equalities().isEmpty()) {
+      throw KeywayException.invalid(
+          "missing: insert needs an equality in match, to give the new member its key");
+    }
+    InsertSettings insert = settings.insert();
+    List<Expression> values = new ArrayList<>();
+    List<Field> fields = new ArrayList<>();
+    insert
+        .values()
+        .forEach(
+            (column, sql) -> {
+              Expression value = RowSteps.expression(column, sql, rule.input(), variables);
+              values.add(value);
+              fields.add(new Field(column, value.type()));
+            });
+    MemberSettings member =
+        new MemberSettings(
+            new Schema(fields),
+            insert.generate(),
+            insert.call(),
+            List.copyOf(settings.take().keySet()),
+            variables);
+    return new InsertMembers(
+        rule, source.members(reference.columns(), rule, member), values, settings.maxMissing());
+  }
+}

@@ -1,0 +1,286 @@
+package dev.keyway.pipeline;
+
+import static dev.keyway.pipeline.yaml.Shape.FLAG;
+import static dev.keyway.pipeline.yaml.Shape.NUMBER;
+import static dev.keyway.pipeline.yaml.Shape.SQL;
+import static dev.keyway.pipeline.yaml.Shape.TEXT;
+import static dev.keyway.pipeline.yaml.Shape.choice;
+
+import dev.keyway.jdbc.write.TableSettings;
+import dev.keyway.match.Ignore;
+import dev.keyway.match.Multiple;
+import dev.keyway.pipeline.plan.LookupReader;
+import dev.keyway.pipeline.plan.Targets;
+import dev.keyway.pipeline.yaml.Shape;
+import dev.keyway.pipeline.yaml.Shape.Either;
+import dev.keyway.pipeline.yaml.Shape.Key;
+import dev.keyway.pipeline.yaml.Shape.Keys;
+import dev.keyway.pipeline.yaml.Shape.ListOf;
+import dev.keyway.pipeline.yaml.Shape.MapOf;
+import dev.keyway.transforms.Missing;
+import dev.keyway.transforms.Strategy;
+
+/** Every setting of a pipeline file. */
+@SuppressWarnings("BadImport") // Key reads best unqualified in a table of keys.
+public final class PipelineSchema {
+  private static final Shape NAMES = new ListOf(TEXT);
+  private static final Shape TEXTS_BY_NAME = new MapOf(TEXT);
+  private static final Shape SQL_BY_NAME = new MapOf(SQL);
+  private static final Shape RENAMES = new ListOf(new Either(TEXTS_BY_NAME, TEXT));
+  private static final Key CONNECTION = new Key("connection", TEXT, "The name of a connection.");
+
+  public static final Keys DATABASE_SOURCE =
+      new Keys(
+          CONNECTION,
+          new Key("table", TEXT, "A table or a view, as name or schema.name."),
+          new Key("where", SQL, "A condition on the table's rows."),
+          new Key("query", SQL, "A SELECT, in place of table."),
+          new Key("partition_by", TEXT, "A numeric or date column by which to read in parallel."));
+
+  public static final Keys FILE_SOURCE =
+      new Keys(
+          new Key(
+              "file", TEXT, "A path or a glob: delimited text, .xlsx, .xls, .parquet or .jsonl."),
+          new Key("delimiter", TEXT, "One character, or tab. By default the header decides."),
+          new Key("quote", TEXT, "One character, or none. The default is the double quote."),
+          new Key("encoding", TEXT, "A name or a Windows code page. The default is UTF-8."),
+          new Key("header_row", NUMBER, "The line or row that names the columns, from 1."),
+          new Key("columns", NAMES, "The columns' names, for a file with no header."),
+          new Key("types", TEXTS_BY_NAME, "A type for each column that is not text."),
+          new Key("decimal_separator", choice(".", ","), "How the file writes fractions."),
+          new Key("date_format", TEXT, "A java.time pattern, such as dd/MM/yyyy."),
+          new Key(
+              "trim",
+              FLAG,
+              "Whether spaces around an unquoted field are dropped. The default is true."),
+          new Key("file_column", TEXT, "A column to add, which holds the file's name."),
+          new Key("sheet", TEXT, "The sheet of a workbook."));
+
+  private static final Keys SOURCE = DATABASE_SOURCE.and(FILE_SOURCE);
+
+  private static final Keys REFERENCE =
+      SOURCE.and(
+          new Keys(
+              new Key(
+                  "cache",
+                  new Keys(
+                      new Key("file", TEXT, "Where the Parquet copy is kept."),
+                      new Key("max_age", TEXT, "How long it serves: 90s, 30m, 12h or 7d.")),
+                  "A copy that is reused while it is young enough.")));
+
+  public static final Keys LOOKUP_POLICIES =
+      new Keys(
+          new Key(
+              "take", RENAMES, "The reference's columns to add: a list, or {output: reference}."),
+          new Key(
+              "missing",
+              choice(Missing.class),
+              "What happens to a row with no match. The default is fail."),
+          new Key("defaults", TEXTS_BY_NAME, "The taken columns' values for a row with no match."),
+          new Key(
+              "max_missing",
+              TEXT,
+              "A count or a percentage of rows with no match, above which the run fails."),
+          new Key(
+              "multiple",
+              choice(Multiple.class),
+              "What happens to a row with several candidates. The default is fail."),
+          new Key("order_by", NAMES, "What first and last mean, such as valid_from desc."),
+          new Key(
+              "strategy",
+              choice(Strategy.class),
+              "How rows and candidates meet. The default is auto."),
+          new Key("cache_rows", NUMBER, "How many rows the query strategy remembers."));
+
+  public static final Keys LOOKUP_BY_REFERENCE =
+      LOOKUP_POLICIES.and(
+          new Keys(
+              new Key("from", TEXT, "A reference, or an earlier step."),
+              new Key(
+                  "match",
+                  NAMES,
+                  "Conditions that must all hold: input OP reference, or one name for both sides."),
+              new Key(
+                  "ignore", new ListOf(choice(Ignore.class)), "Differences in text to overlook."),
+              new Key(
+                  "nulls",
+                  choice(LookupReader.Nulls.class),
+                  "Whether NULL equals NULL. The default is missing."),
+              new Key(
+                  "insert",
+                  new Keys(
+                      new Key(
+                          "values",
+                          SQL_BY_NAME,
+                          "More columns, as expressions over the first row with the key."),
+                      new Key("generate", TEXT, "A column that gets its greatest value plus one."),
+                      new Key(
+                          "call",
+                          SQL,
+                          "A procedure in place of the INSERT; taken columns are its OUT parameters.")),
+                  "How missing: insert makes a member.")));
+
+  public static final Keys OWN_SQL =
+      new Keys(
+          CONNECTION,
+          new Key(
+              "query",
+              SQL,
+              "Your own SQL in place of from and match, binding input columns as :name."));
+
+  public static final Keys FILE_TARGET =
+      new Keys(
+          new Key(
+              "file", TEXT, "A .csv, .tsv, .jsonl, .parquet or .xlsx file, replaced atomically."),
+          new Key("delimiter", TEXT, "One character, or tab."),
+          new Key("encoding", TEXT, "A name or a Windows code page. The default is UTF-8."),
+          new Key(
+              "header", FLAG, "Whether text starts with the columns' names. The default is true."),
+          new Key("sheet", TEXT, "The name of the workbook's sheet."));
+
+  public static final Keys TABLE_TARGET =
+      new Keys(
+          CONNECTION,
+          new Key("table", TEXT, "The table, as name or schema.name."),
+          new Key(
+              "mode",
+              choice(TableSettings.Mode.class),
+              "What happens to the rows that it has. The default is append."),
+          new Key("create", FLAG, "Whether to make the table if it is missing."),
+          new Key(
+              "columns",
+              TEXTS_BY_NAME,
+              "{table column: column} where the names differ; null leaves one NULL."),
+          new Key("where", SQL, "The table's rows that replace, update and upsert may touch."),
+          new Key("allow_empty", FLAG, "Whether an empty input may delete or close rows."),
+          new Key("key", NAMES, "The columns that identify a row."),
+          new Key(
+              "on_insert",
+              SQL_BY_NAME,
+              "{table column: SQL} for inserted rows; DEFAULT leaves one to the table."),
+          new Key("on_update", SQL_BY_NAME, "{table column: SQL} for changed rows."));
+
+  public static final Keys HISTORY_TARGET =
+      TABLE_TARGET.and(
+          new Keys(
+              new Key("track", NAMES, "The columns in which a change opens a new version."),
+              new Key("effective", TEXT, "When a row takes effect: a column, or a :parameter."),
+              new Key("valid_from", TEXT, "The column that holds a version's start."),
+              new Key("valid_to", TEXT, "The column that holds its end, which it excludes."),
+              new Key("open_end", TEXT, "The end of an open version. The default is NULL."),
+              new Key(
+                  "first_valid_from",
+                  TEXT,
+                  "Where a key's first version starts. The default is effective."),
+              new Key("current", TEXT, "A flag column that marks the open version."),
+              new Key("inferred", TEXT, "A flag column that marks a member to complete in place."),
+              new Key(
+                  "deletes",
+                  choice(Targets.Deletes.class),
+                  "What happens to keys that the input lacks. The default is keep."),
+              new Key("generate", TEXT, "A column that gets its greatest value plus one.")));
+
+  static final Keys STATEMENT_TARGET =
+      new Keys(new Key("sql", SQL, "A statement to run for each row, binding :column."));
+
+  static final Keys STEP_KINDS =
+      new Keys(
+          new Key("read", SOURCE, "Starts a flow from a file, a table or a query."),
+          new Key(
+              "lookup", LOOKUP_BY_REFERENCE.and(OWN_SQL), "Matches each row against a reference."),
+          new Key("derive", SQL_BY_NAME, "{column: SQL expression}; adds or replaces."),
+          new Key(
+              "convert",
+              TEXTS_BY_NAME,
+              "{column: type}. A conversion that would lose something fails."),
+          new Key("filter", SQL, "Keeps the rows for which a condition is true."),
+          new Key(
+              "split",
+              SQL_BY_NAME,
+              "{output: condition}; the first true one wins, and the other rows go on."),
+          new Key("select", RENAMES, "A list of columns, or {new name: column}."),
+          new Key("union", NAMES, "Inputs to join end to end, aligned by column name."),
+          new Key("distinct", NAMES, "Keeps the first row of each combination of these columns."),
+          new Key(
+              "aggregate",
+              new Keys(
+                  new Key("by", NAMES, "The columns to group by."),
+                  new Key("compute", SQL_BY_NAME, "{column: SUM(x)}")),
+              "One row for each group."),
+          new Key("count", TEXT, "A variable that gets the number of rows."),
+          new Key("show", NUMBER, "How many rows to print."),
+          new Key(
+              "write",
+              FILE_TARGET.and(HISTORY_TARGET).and(STATEMENT_TARGET),
+              "Writes to a file, a table or a statement, all or nothing."),
+          new Key(
+              "unsupported",
+              TEXT,
+              "Marks what an import could not convert; the file does not run until it is replaced."));
+
+  private static final Keys STEP =
+      STEP_KINDS.and(
+          new Keys(
+              new Key("name", TEXT, "What messages, reports and later steps call the step."),
+              new Key(
+                  "input",
+                  TEXT,
+                  "An earlier step, or one of its outputs. The default is the step above."),
+              new Key(
+                  "errors",
+                  choice("fail", "redirect"),
+                  "Whether rows that it cannot process go to NAME.errors.")));
+
+  private static final Shape SCRIPTS =
+      new ListOf(
+          new Keys(
+              CONNECTION,
+              new Key("sql", SQL, "The statements."),
+              new Key("file", TEXT, "A file of statements, in place of sql."),
+              new Key("set", TEXT, "A variable that gets the statement's one value.")));
+
+  private static final Shape PARAMETER =
+      new Either(
+          new Keys(
+              new Key(
+                  "type",
+                  TEXT,
+                  "The type of its value. Without one it is text, read as whatever it is compared with."),
+              new Key(
+                  "default", TEXT, "Its value unless one is given. Without one it is required."),
+              new Key("description", TEXT, "What it is for.")),
+          TEXT);
+
+  private static final Keys CONNECTION_SETTINGS =
+      new Keys(
+          new Key("url", TEXT, "A JDBC URL."),
+          new Key("user", TEXT, "The user's name."),
+          new Key("password", TEXT, "Best written as ${env.NAME}."),
+          new Key("properties", TEXTS_BY_NAME, "Further settings for the driver."));
+
+  static final Keys PIPELINE =
+      new Keys(
+          new Key("description", TEXT, "What the pipeline is for."),
+          new Key(
+              "include", NAMES, "Files whose params, connections and references this one shares."),
+          new Key("params", new MapOf(PARAMETER), "Values that a run can set."),
+          new Key("connections", new MapOf(CONNECTION_SETTINGS), "Databases, by name."),
+          new Key("references", new MapOf(REFERENCE), "Rows to look up in, by name."),
+          new Key(
+              "for_each",
+              new Keys(
+                  new Key("file", TEXT, "A glob."),
+                  new Key("move_to", TEXT, "A folder for the files that are done.")),
+              "Runs the pipeline once a file, with the parameter file set."),
+          new Key("before", SCRIPTS, "SQL to run before the steps are validated."),
+          new Key("steps", new ListOf(STEP), "What happens to the rows."),
+          new Key("run", NAMES, "Pipeline files to run in order, in place of steps."),
+          new Key("after", SCRIPTS, "SQL to run in the transaction that publishes the writes."),
+          new Key("on_failure", SCRIPTS, "SQL to run after a failure, with :error."),
+          new Key(
+              "unsupported",
+              NAMES,
+              "Marks what an import could not convert; the file does not run until it is removed."));
+
+  private PipelineSchema() {}
+}

@@ -1,0 +1,150 @@
+package dev.keyway.pipeline.plan;
+
+import dev.keyway.data.KeywayException;
+import dev.keyway.data.TextFormat;
+import dev.keyway.data.Variables;
+import dev.keyway.file.FileSource;
+import dev.keyway.file.ReferenceCache;
+import dev.keyway.file.spi.FileSettings;
+import dev.keyway.io.Source;
+import dev.keyway.io.Storage;
+import dev.keyway.jdbc.Database;
+import dev.keyway.jdbc.read.DatabaseSource;
+import dev.keyway.pipeline.Binding;
+import dev.keyway.pipeline.PipelineSchema;
+import dev.keyway.pipeline.Scope;
+import dev.keyway.pipeline.yaml.ConfigNode;
+import dev.keyway.pipeline.yaml.Shape;
+import java.io.File;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Opens the sources that {@code read} and {@code references} describe. */
+final class Sources {
+  private static final Pattern AGE = Pattern.compile("(\\d{1,6}) ?([smhd])");
+
+  private final Binding binding;
+  private final Scope scope;
+  private final Variables variables;
+
+  Sources(Binding binding, Variables variables) {
+    this.binding = binding;
+    this.variables = variables;
+    scope = binding.scope(variables);
+  }
+
+  /** Checks the settings now, and returns what reads the header or asks the database. */
+  Supplier<Source> describe(ConfigNode source) {
+    if (source.has("file")) {
+      allowOnly(source, PipelineSchema.FILE_SOURCE, "a file");
+      FileSettings settings = fileSettings(source);
+      return () -> new FileSource(settings);
+    }
+    if (source.has("table") == source.has("query")) {
+      throw source.invalid(source.key() + " needs one of file, table and query");
+    }
+    allowOnly(source, PipelineSchema.DATABASE_SOURCE, "a table or a query");
+    Database database = binding.database(source.get("connection"));
+    String partitionBy = scope.text(source, "partition_by");
+    if (source.has("table")) {
+      String table = scope.text(source.get("table"));
+      return () ->
+          DatabaseSource.table(database, table, Scope.sql(source, "where"), partitionBy, variables);
+    }
+    if (source.has("where")) {
+      throw source.get("where").invalid("where belongs with table; put the condition in the query");
+    }
+    return () -> DatabaseSource.query(database, source.get("query").text(), partitionBy, variables);
+  }
+
+  private static void allowOnly(ConfigNode source, Shape.Keys keys, String what) {
+    source.allowOnly(Stream.concat(keys.names().stream(), Stream.of("cache")).toList(), what);
+  }
+
+  private FileSettings fileSettings(ConfigNode source) {
+    String quote = Objects.requireNonNullElse(scope.text(source, "quote"), "\"");
+    boolean isUnquoted = quote.isEmpty() || quote.equalsIgnoreCase("none");
+    return new FileSettings(
+        scope.path(source.get("file")),
+        scope.character(source, "delimiter"),
+        isUnquoted
+            ? (char) 0
+            : Objects.<Character>requireNonNullElse(scope.character(source, "quote"), '"'),
+        Objects.requireNonNullElse(scope.text(source, "encoding"), "UTF-8"),
+        scope.number(source, "header_row", 0),
+        scope.texts(source, "columns"),
+        source.find("types").map(scope::types).orElse(Map.of()),
+        new TextFormat(
+            Objects.requireNonNullElse(scope.character(source, "decimal_separator"), (char) 0),
+            scope.text(source, "date_format")),
+        scope.flag(source, "trim", true),
+        scope.text(source, "file_column"),
+        scope.text(source, "sheet"));
+  }
+
+  /** The cache of a reference that has one. */
+  ReferenceCache cache(ConfigNode reference) {
+    ConfigNode cache = reference.get("cache");
+    ConfigNode maxAge = cache.get("max_age");
+    Matcher age = AGE.matcher(scope.text(maxAge));
+    if (!age.matches()) {
+      throw maxAge.invalid(
+          "max_age is "
+              + KeywayException.quote(scope.text(maxAge))
+              + "; write a time such as 90s, 30m, 12h or 7d");
+    }
+    Duration duration =
+        Duration.parse((age.group(2).equals("d") ? "P" : "PT") + age.group(1) + age.group(2));
+    return new ReferenceCache(scope.path(cache.get("file")), duration, fingerprint(reference));
+  }
+
+  /** A text that changes with whatever decides which rows a source gives, and with nothing else. */
+  private String fingerprint(ConfigNode source) {
+    if (source.has("file")) {
+      FileSettings file = fileSettings(source);
+      String path =
+          Storage.isLocal(file.path())
+              ? new File(file.path()).toURI().normalize().toString()
+              : file.path();
+      return Arrays.asList(
+              path,
+              file.delimiter(),
+              file.quote(),
+              file.encoding(),
+              file.headerRow(),
+              file.columns(),
+              new TreeMap<>(file.types()),
+              file.format().decimalSeparator(),
+              file.format().datePattern(),
+              file.trim(),
+              file.fileColumn(),
+              file.sheet())
+          .toString();
+    }
+    String sql = Scope.sql(source, "where") + " " + Scope.sql(source, "query");
+    Map<String, @Nullable String> bound = new TreeMap<>();
+    variables
+        .values()
+        .forEach(
+            (name, value) -> {
+              if (sql.toLowerCase(Locale.ROOT).contains(":" + name.toLowerCase(Locale.ROOT))) {
+                bound.put(name, value.asText());
+              }
+            });
+    return Arrays.asList(
+            binding.database(source.get("connection")).id(),
+            scope.text(source, "table"),
+            sql,
+            bound)
+        .toString();
+  }
+}

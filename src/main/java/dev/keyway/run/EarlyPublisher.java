@@ -1,0 +1,176 @@
+package dev.keyway.run;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.keyway.engine.manifest.Failure;
+import dev.keyway.engine.manifest.TaskResult;
+import dev.keyway.file.FileWrite;
+import dev.keyway.io.Part;
+import dev.keyway.jdbc.Script;
+import dev.keyway.jdbc.publish.StagedWrite;
+import dev.keyway.jdbc.write.DatabaseWrite;
+import dev.keyway.jdbc.write.EarlyLoad;
+import dev.keyway.pipeline.plan.Plan;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes a large job's first parts towards their destinations while it still runs: into the drafts
+ * of text files, and into the open transaction of a run's one table. Nothing becomes visible.
+ */
+final class EarlyPublisher implements AutoCloseable {
+  /** How much of a write is taken at a time, at least. Small runs have no head start. */
+  private static final long LEAST_BYTES = 8 << 20;
+
+  private static final long GIVE_WAY_MILLIS = 200;
+
+  private final Plan plan;
+  private final Consumer<Path> draftListener;
+  private final Map<String, Lane> lanes = new HashMap<>();
+  private final Map<String, Path> drafts = new ConcurrentHashMap<>();
+  private final ScheduledExecutorService thread = Executors.newSingleThreadScheduledExecutor();
+  private final @Nullable EarlyLoad table;
+  private volatile boolean isClosed;
+
+  /** One write's parts so far, and the work on those that were taken. */
+  private final class Lane {
+    final Consumer<List<Part>> destination;
+    final List<Part> parts = new ArrayList<>();
+    int taken;
+    CompletableFuture<Void> work = CompletableFuture.completedFuture(null);
+
+    Lane(Consumer<List<Part>> destination) {
+      this.destination = destination;
+    }
+
+    void add(List<Part> more) {
+      parts.addAll(more);
+      List<Part> fresh = List.copyOf(parts.subList(taken, parts.size()));
+      if (fresh.stream().mapToLong(Part::bytes).sum() >= LEAST_BYTES) {
+        taken = parts.size();
+        work = work.thenRunAsync(() -> take(fresh), thread);
+      }
+    }
+
+    private void take(List<Part> fresh) {
+      if (!isClosed) {
+        destination.accept(fresh);
+      }
+    }
+
+    /** Waits for its work, and returns how many of the manifest's parts it has taken. */
+    int await(List<Part> all) {
+      if (!all.subList(0, taken).equals(parts.subList(0, taken))) {
+        throw new IllegalStateException(
+            "the manifest does not begin with the parts that were taken");
+      }
+      try {
+        work.join();
+      } catch (CompletionException e) {
+        throw Failure.explain(requireNonNull(e.getCause()));
+      }
+      return taken;
+    }
+  }
+
+  EarlyPublisher(Plan plan, List<Script> after, Consumer<Path> draftListener) {
+    this.plan = plan;
+    this.draftListener = draftListener;
+    plan.files()
+        .forEach(
+            (step, file) -> {
+              if (file.canStartEarly()) {
+                lanes.put(step, new Lane(parts -> write(step, parts)));
+              }
+            });
+    table = onlyTable(plan, after);
+    if (table != null) {
+      start(table);
+    }
+  }
+
+  @SuppressWarnings(
+      "FutureReturnValueIgnored") // Giving way throws nothing, and ends with the thread.
+  private void start(EarlyLoad load) {
+    plan.tables().keySet().forEach(step -> lanes.put(step, new Lane(load::load)));
+    thread.scheduleWithFixedDelay(
+        load::giveWay, GIVE_WAY_MILLIS, GIVE_WAY_MILLIS, TimeUnit.MILLISECONDS);
+  }
+
+  /**
+   * With more than one write, their order matters; and {@code after} would find that the
+   * transaction's time, such as {@code now()}, is long past. Then none starts early.
+   */
+  private static @Nullable EarlyLoad onlyTable(Plan plan, List<Script> after) {
+    return plan.tables().size() == 1 && after.isEmpty()
+        ? plan.tables().values().iterator().next().early()
+        : null;
+  }
+
+  /** Takes the result of the next read task, which will not be repeated. Returns at once. */
+  synchronized void add(TaskResult taskResult) {
+    if (!isClosed) {
+      lanes.forEach((step, lane) -> lane.add(taskResult.stepCounts(step).parts()));
+    }
+  }
+
+  private void write(String step, List<Part> parts) {
+    FileWrite file = requireNonNull(plan.files().get(step));
+    Path draft = drafts.get(step);
+    if (draft == null) {
+      drafts.put(step, file.prepare(parts, draftListener));
+    } else {
+      file.extend(draft, parts);
+    }
+  }
+
+  /** Completes a file's draft, once the job has ended. */
+  synchronized void complete(String step, List<Part> parts) {
+    Lane lane = lanes.get(step);
+    write(step, parts.subList(lane == null ? 0 : lane.await(parts), parts.size()));
+  }
+
+  /** The draft of a file that is complete. */
+  Path draft(String step) {
+    return requireNonNull(drafts.get(step));
+  }
+
+  /** Waits for what a table has taken so far, once the job has ended. */
+  synchronized StagedWrite staged(String step, DatabaseWrite write, List<Part> parts) {
+    if (table != null) {
+      requireNonNull(lanes.get(step)).await(parts);
+      stop();
+    }
+    return new StagedWrite(step, write, parts, table);
+  }
+
+  private void stop() {
+    isClosed = true;
+    if (!thread.isShutdown()) {
+      CompletableFuture.runAsync(thread::shutdown, thread).join();
+    }
+  }
+
+  /** Rolls back what no transaction has taken over. Drafts go with the staging folder. */
+  @Override
+  public synchronized void close() {
+    if (table != null) {
+      table.abort();
+    }
+    stop();
+    if (table != null) {
+      table.close();
+    }
+  }
+}

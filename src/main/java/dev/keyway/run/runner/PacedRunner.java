@@ -1,0 +1,54 @@
+package dev.keyway.run.runner;
+
+import java.lang.reflect.Method;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+import org.apache.beam.runners.direct.Clock;
+import org.apache.beam.runners.direct.DirectRunner;
+import org.apache.beam.sdk.PipelineResult;
+import org.apache.beam.sdk.PipelineRunner;
+import org.apache.beam.sdk.options.PipelineOptions;
+import org.apache.beam.vendor.guava.v32_1_2_jre.com.google.common.base.Supplier;
+import org.joda.time.Instant;
+
+/**
+ * Makes Direct Runners whose scheduler rests. Left alone, it polls without a pause on any thread
+ * that has no task, and so takes a core from the database and the compiler. Each poll reads the
+ * runner's clock, which is the one place where it can be held up.
+ */
+public abstract class PacedRunner extends PipelineRunner<PipelineResult> {
+  private PacedRunner() {}
+
+  /** Beam calls this, as it does for any runner. */
+  public static DirectRunner fromOptions(PipelineOptions options) {
+    DirectRunner runner = DirectRunner.fromOptions(options);
+    Supplier<Clock> clocks = RestingClock::new;
+    try {
+      Method setter = DirectRunner.class.getDeclaredMethod("setClockSupplier", Supplier.class);
+      setter.setAccessible(true);
+      setter.invoke(runner, clocks);
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError("this Direct Runner takes no clock", e);
+    }
+    return runner;
+  }
+
+  private static final class RestingClock implements Clock {
+    private static final int READINGS_A_REST = 48;
+    private static final long REST_NANOS = 500_000;
+
+    private final long startMillis = System.currentTimeMillis();
+    private final long startNanos = System.nanoTime();
+    private final AtomicLong readings = new AtomicLong();
+
+    @Override
+    public Instant now() {
+      if (readings.incrementAndGet() % READINGS_A_REST == 0) {
+        LockSupport.parkNanos(REST_NANOS);
+      }
+      return Instant.ofEpochMilli(
+          startMillis + TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startNanos));
+    }
+  }
+}

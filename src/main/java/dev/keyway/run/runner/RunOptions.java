@@ -1,0 +1,28 @@
+package dev.keyway.run.runner;
+
+import java.nio.file.Path;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How to run, whatever the pipeline.
+ *
+ * @param runner {@code direct} or {@code flink}
+ * @param flinkMaster a cluster's {@code HOST:PORT}; null for embedded Flink
+ * @param parallelism null for as many tasks at once as the runner has room for
+ * @param beam further Beam options, by name
+ * @param tempDir the folder under which each run stages its rows
+ * @param refresh whether reference caches are rebuilt whatever their age
+ */
+public record RunOptions(
+    String runner,
+    @Nullable String flinkMaster,
+    @Nullable Integer parallelism,
+    Map<String, String> beam,
+    Path tempDir,
+    boolean refresh) {
+
+  int parallelismOr(int room) {
+    return parallelism == null ? room : parallelism;
+  }
+}

@@ -1,0 +1,115 @@
+package dev.keyway.ssis.controlflow;
+
+import dev.keyway.ssis.expression.ExpressionParser;
+import dev.keyway.ssis.expression.SsisSyntax;
+import dev.keyway.ssis.model.DataType;
+import dev.keyway.ssis.model.Unsupported;
+import dev.keyway.ssis.model.Xml;
+import dev.keyway.ssis.project.ConnectionManager;
+import dev.keyway.ssis.project.Meaning;
+import dev.keyway.ssis.project.TaskScope;
+import dev.keyway.ssis.project.Template;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Converts a Foreach File loop, and the task that moves each file away at its end. */
+public final class FileLoop {
+  /** What the loop's variable holds, by FileNameRetrievalType. */
+  private static final List<String> PARAMETERS = List.of("file", "file_name", "file_stem");
+
+  private final TaskScope scope;
+  private final Xml enumerator;
+
+  private FileLoop(TaskScope scope, Xml enumerator) {
+    this.scope = scope;
+    this.enumerator = enumerator;
+  }
+
+  /** Puts the loop's pattern into {@code forEach}, and returns the scope of its body. */
+  static TaskScope start(TaskScope scope, Map<String, Object> forEach) {
+    Xml enumerator =
+        scope.task().all("ForEachEnumerator").stream()
+            .filter(found -> found.data().tag().equals("ForEachFileEnumeratorProperties"))
+            .findFirst()
+            .orElseThrow(() -> new Unsupported("it loops over something other than files"));
+    return new FileLoop(scope, enumerator).start(forEach);
+  }
+
+  private TaskScope start(Map<String, Object> forEach) {
+    if (scope.inLoop()) {
+      throw new Unsupported("it is inside another loop");
+    }
+    if (Xml.isTrue(stored("Recurse"))) {
+      throw new Unsupported("it also searches subfolders");
+    }
+    String folder = computed("Directory").orElseGet(this::storedFolder).replaceFirst("/$", "");
+    String pattern = computed("FileSpec").orElseGet(() -> stored("FileSpec"));
+    String retrieval = stored("FileNameRetrievalType");
+    String parameter = PARAMETERS.get(retrieval.matches("[12]") ? Integer.parseInt(retrieval) : 0);
+    for (Xml mapping : scope.task().all("ForEachVariableMapping")) {
+      scope.assign(mapping.get("VariableName"), new Meaning.Slot(parameter, Meaning.Origin.GIVEN));
+    }
+    forEach.put("file", folder + "/" + (pattern.matches("\\*\\.\\*|") ? "*" : pattern));
+    return scope.looping(folder);
+  }
+
+  private String stored(String setting) {
+    return enumerator.data().all("FEFEProperty").stream()
+        .map(property -> property.get(setting))
+        .reduce("", String::concat);
+  }
+
+  private String storedFolder() {
+    Optional<String> folder = Optional.of(ConnectionManager.slashed(stored("Folder")));
+    return "${" + scope.parameter(enumerator, "folder", DataType.TEXT, folder) + "}";
+  }
+
+  private Optional<String> computed(String property) {
+    return Optional.ofNullable(enumerator.propertyExpressions().get(property))
+        .map(expression -> path(ExpressionParser.parse(expression), scope));
+  }
+
+  /** The folder that a File System task moves the loop's file to, if that is what it does. */
+  static Optional<String> moveTarget(TaskScope scope) {
+    Xml data = scope.task().data();
+    if (!data.get("TaskOperationType").equals("MoveFile")
+        || !scope.task().propertyExpressions().isEmpty()
+        || !end(scope, "Source").equals("${file}")) {
+      return Optional.empty();
+    }
+    return Optional.of(end(scope, "Destination"))
+        .filter(folder -> !folder.matches(".*\\$\\{file(_name|_stem)?}.*"));
+  }
+
+  private static String end(TaskScope scope, String which) {
+    Xml data = scope.task().data();
+    String reference = data.get("Task" + which + "Path");
+    return data.flag("TaskIs" + which + "Variable")
+        ? path(new SsisSyntax.VariableReference(reference), scope)
+        : scope.owner().manager(reference).path(scope);
+  }
+
+  private static String path(SsisSyntax syntax, TaskScope scope) {
+    String path =
+        Template.setting(syntax, scope)
+            .orElseThrow(() -> new Unsupported("an expression computes its folder or pattern"));
+    if (scope.assigned().values().stream()
+        .anyMatch(
+            meaning ->
+                meaning instanceof Meaning.Slot slot
+                    && slot.origin() == Meaning.Origin.RUN
+                    && path.contains("${" + slot.name() + "}"))) {
+      throw new Unsupported(
+          "a query gives its folder or pattern, and for_each takes only parameters");
+    }
+    return shortened(ConnectionManager.slashed(path), scope);
+  }
+
+  /** {@code ${file}} for a path that puts the loop's folder and file name together again. */
+  public static String shortened(String path, TaskScope scope) {
+    String folder = scope.loopFolder();
+    boolean whole = path.equals(folder + "${file_name}") || path.equals(folder + "/${file_name}");
+    return whole ? "${file}" : path;
+  }
+}

@@ -1,0 +1,111 @@
+package dev.keyway.ssis.controlflow;
+
+import dev.keyway.ssis.model.Unsupported;
+import dev.keyway.ssis.model.Xml;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** The tasks of one container and the precedence constraints between them. */
+final class TaskOrder {
+  private static final int MOST_TASKS = 1000;
+
+  private final List<Xml> tasks;
+  private final List<Constraint> constraints = new ArrayList<>();
+
+  /** An arrow from one task to the next. */
+  record Constraint(Xml from, Xml to, Xml xml) {
+    boolean onFailure() {
+      return xml.get("Value").equals("1");
+    }
+
+    boolean onCompletion() {
+      return xml.get("Value").equals("2");
+    }
+
+    boolean hasExpression() {
+      return xml.get("EvalOp").matches("[134]");
+    }
+
+    /** Whether this one is enough for its task to run, whatever the others say. */
+    boolean isEnough() {
+      return !xml.flag("LogicalAnd");
+    }
+  }
+
+  TaskOrder(Xml container) {
+    tasks = container.all("Executable");
+    if (tasks.size() > MOST_TASKS) {
+      throw new Unsupported("it has more than " + MOST_TASKS + " tasks");
+    }
+    Map<String, Xml> byId = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    for (Xml task : tasks) {
+      byId.put(task.get("refId"), task);
+      byId.put(task.get("DTSID"), task);
+    }
+    byId.remove("");
+    for (Xml constraint : container.all("PrecedenceConstraint")) {
+      Xml from = byId.get(end(constraint, "From"));
+      Xml to = byId.get(end(constraint, "To"));
+      if (from == null || to == null) {
+        throw new Unsupported("one of its precedence constraints leads to no task");
+      }
+      constraints.add(new Constraint(from, to, constraint));
+    }
+  }
+
+  /** The older formats list a constraint's two ends as elements. */
+  private static String end(Xml constraint, String which) {
+    return constraint.all("Executable").stream()
+        .filter(end -> end.flag("IsFrom") == which.equals("From"))
+        .map(end -> end.get("IDREF"))
+        .findFirst()
+        .orElseGet(() -> constraint.get(which));
+  }
+
+  List<Constraint> into(Xml task) {
+    return constraints.stream().filter(constraint -> constraint.to().equals(task)).toList();
+  }
+
+  boolean isLast(Xml task) {
+    return constraints.stream().noneMatch(constraint -> constraint.from().equals(task));
+  }
+
+  /**
+   * The tasks in an order that the constraints allow, with SQL as close before its flow as can be.
+   */
+  List<Xml> inOrder() {
+    Set<Xml> ordered = new LinkedHashSet<>();
+    tasks.stream()
+        .filter(task -> isSql(task) && isLast(task) && into(task).isEmpty())
+        .forEach(ordered::add);
+    sqlLast(tasks).forEach(task -> visit(task, ordered, new HashSet<>()));
+    return List.copyOf(ordered);
+  }
+
+  private void visit(Xml task, Set<Xml> ordered, Set<Xml> path) {
+    if (ordered.contains(task)) {
+      return;
+    }
+    if (!path.add(task)) {
+      throw new Unsupported("its precedence constraints form a circle");
+    }
+    for (Xml before : sqlLast(into(task).stream().map(Constraint::from).toList())) {
+      visit(before, ordered, path);
+    }
+    ordered.add(task);
+  }
+
+  private static List<Xml> sqlLast(List<Xml> tasks) {
+    return tasks.stream().sorted(Comparator.comparing(TaskOrder::isSql)).toList();
+  }
+
+  static boolean isSql(Xml task) {
+    return task.data().tag().equals("SqlTaskData");
+  }
+}

@@ -1,0 +1,140 @@
+package dev.keyway.ssis.dataflow;
+
+import dev.keyway.ssis.expression.ExpressionParser;
+import dev.keyway.ssis.expression.SsisSyntax;
+import dev.keyway.ssis.model.ComponentKind;
+import dev.keyway.ssis.model.Unsupported;
+import dev.keyway.ssis.model.Xml;
+import dev.keyway.ssis.project.ConnectionManager;
+import dev.keyway.ssis.project.SqlText;
+import dev.keyway.ssis.project.TaskScope;
+import dev.keyway.ssis.project.Template;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/**
+ * A component of a data flow.
+ *
+ * @param expressions those that replace its properties at run time, by property
+ */
+record Component(Xml xml, ComponentKind kind, Map<String, String> expressions) {
+  static Component of(Xml xml, Xml task) {
+    Map<String, String> expressions = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    String prefix = "[" + xml.get("name") + "].[";
+    task.propertyExpressions()
+        .forEach(
+            (path, expression) -> {
+              if (path.startsWith(prefix) && path.endsWith("]")) {
+                expressions.put(path.substring(prefix.length(), path.length() - 1), expression);
+              }
+            });
+    return new Component(xml, ComponentKind.of(xml), expressions);
+  }
+
+  /** The id by which paths and properties refer to an input, an output or a column. */
+  static String id(Xml element) {
+    return element.either("refId", "id");
+  }
+
+  static String lineage(Xml column) {
+    return column.either("lineageId", "refId", "id");
+  }
+
+  /** The id inside a property such as {@code #{id}} or {@code #12}. */
+  static String idIn(String reference) {
+    return reference.strip().replaceFirst("(?s)^#\\{(.*)\\}$|^#(.*)$", "$1$2");
+  }
+
+  /** The name outside the data flow of a column of a source's output or a destination's input. */
+  static String externalName(Xml port, Xml column) {
+    return external(port, column)
+        .map(found -> found.get("name"))
+        .orElseGet(() -> column.either("name", "cachedName"));
+  }
+
+  static Optional<Xml> external(Xml port, Xml column) {
+    String id = column.get("externalMetadataColumnId");
+    return port.all("externalMetadataColumn").stream()
+        .filter(found -> !id.isEmpty() && id(found).equals(id))
+        .findFirst();
+  }
+
+  String name() {
+    return xml.get("name");
+  }
+
+  List<Xml> inputs() {
+    return xml.all("input");
+  }
+
+  Xml input() {
+    return inputs().stream().findFirst().orElseThrow(() -> new Unsupported("it has no input"));
+  }
+
+  List<Xml> inputColumns() {
+    return input().all("inputColumn");
+  }
+
+  /** All but the error output. */
+  List<Xml> outputs() {
+    return xml.all("output").stream().filter(output -> !output.flag("isErrorOut")).toList();
+  }
+
+  Xml output() {
+    return outputs().stream().findFirst().orElseThrow(() -> new Unsupported("it has no output"));
+  }
+
+  List<Xml> outputColumns() {
+    return output().all("outputColumn");
+  }
+
+  Optional<Xml> errorOutput() {
+    return xml.all("output").stream().filter(output -> output.flag("isErrorOut")).findFirst();
+  }
+
+  ConnectionManager manager(TaskScope scope) {
+    Xml connection =
+        xml.find("connection").orElseThrow(() -> new Unsupported("it has no connection"));
+    return scope
+        .owner()
+        .manager(connection.either("connectionManagerRefId", "connectionManagerID"));
+  }
+
+  /** Whether it reads or writes a workbook, which shows even without its .conmgr file. */
+  boolean isExcel(TaskScope scope) {
+    return manager(scope).isExcel()
+        || xml.get("componentClassID").contains("Excel")
+        || xml.get("OpenRowset").matches("[^\\[\"]*\\$'?");
+  }
+
+  /** A property that holds SQL, as it is at run time. */
+  String sql(String property, TaskScope scope) {
+    String expression = expressions.get(property);
+    return SqlText.tidy(
+        expression == null
+            ? xml.get(property)
+            : Template.sql(ExpressionParser.parse(expression), scope));
+  }
+
+  /** The table or sheet that a source or destination names, as a setting. */
+  String table(boolean fromVariable, TaskScope scope) {
+    for (String property :
+        List.of("OpenRowset", "TableOrViewName", "TableName", "BulkInsertTableName")) {
+      String expression = expressions.get(property);
+      if (fromVariable || expression != null) {
+        SsisSyntax syntax =
+            expression == null
+                ? new SsisSyntax.VariableReference(xml.get("OpenRowsetVariable"))
+                : ExpressionParser.parse(expression);
+        return Template.setting(syntax, scope)
+            .orElseThrow(() -> new Unsupported("an expression computes its table's name"));
+      }
+      if (!xml.get(property).isBlank()) {
+        return xml.get(property);
+      }
+    }
+    throw new Unsupported("it names no table");
+  }
+}

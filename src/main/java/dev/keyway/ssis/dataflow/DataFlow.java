@@ -1,0 +1,299 @@
+package dev.keyway.ssis.dataflow;
+
+import static dev.keyway.data.KeywayException.quote;
+
+import dev.keyway.ssis.expression.Casts;
+import dev.keyway.ssis.expression.SqlExpression;
+import dev.keyway.ssis.model.ComponentKind;
+import dev.keyway.ssis.model.DataType;
+import dev.keyway.ssis.model.FlowColumn;
+import dev.keyway.ssis.model.Unsupported;
+import dev.keyway.ssis.model.Xml;
+import dev.keyway.ssis.project.ExpressionTranslator;
+import dev.keyway.ssis.project.Meaning;
+import dev.keyway.ssis.project.Passwords;
+import dev.keyway.ssis.project.SqlText;
+import dev.keyway.ssis.project.TaskScope;
+import dev.keyway.ssis.project.Variable;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/** Converts one Data Flow task into steps, and holds what its components' converters share. */
+public final class DataFlow {
+  private static final int MOST_COMPONENTS = 1000;
+  private static final Pattern FOLLOWED_PROPERTY =
+      Pattern.compile(
+          "(?i)SqlCommand(Param)?|OpenRowset|TableOrViewName|TableName|CommandTimeout|BatchSize"
+              + "|MaxMemoryUsage(64)?|FastLoadMaxInsertCommitSize");
+
+  private final TaskScope scope;
+  private final ComponentGraph graph;
+  private final Steps steps = new Steps();
+  private final Map<String, PathRows> rowsByOutput = new HashMap<>();
+  private final Set<String> absorbed = new HashSet<>();
+  private final Map<String, String> counts = new LinkedHashMap<>();
+  private final List<Use> uses = new ArrayList<>();
+  private final List<Map<String, Object>> tableWrites = new ArrayList<>();
+  private boolean connected;
+
+  private record Use(String connection, String tableOrSql) {}
+
+  private DataFlow(TaskScope scope) {
+    this.scope = scope;
+    this.graph = new ComponentGraph(scope.task());
+  }
+
+  /** Converts the scope's task. What does not convert is marked, and is in the scope's remarks. */
+  public static DataFlow convert(TaskScope scope) {
+    DataFlow flow = new DataFlow(scope);
+    try {
+      if (flow.graph.components().size() > MOST_COMPONENTS) {
+        throw new Unsupported("it has more than " + MOST_COMPONENTS + " components");
+      }
+      flow.graph.inOrder().forEach(flow::convertOrMark);
+      flow.counts.forEach(
+          (variable, name) -> scope.assign(variable, new Meaning.Slot(name, Meaning.Origin.RUN)));
+    } catch (Unsupported e) {
+      flow.mark("Data flow", flow.name(), e, new PathRows(""));
+    }
+    flow.steps.countUnread(scope.owner().parameters());
+    return flow;
+  }
+
+  private void convertOrMark(Component component) {
+    if (isAbsorbed(component)) {
+      return;
+    }
+    int before = steps.size();
+    try {
+      convert(component);
+      feedIdleOutputs(component);
+    } catch (Unsupported e) {
+      steps.truncate(before);
+      List.of(component.xml().either("ReadWriteVariables", "VariableName").split(",", -1))
+          .forEach(scope::forget);
+      PathRows input =
+          component.inputs().stream()
+              .flatMap(port -> rows(port).stream())
+              .findFirst()
+              .orElse(new PathRows(""));
+      PathRows marked = mark(ComponentKind.title(component.xml()), component.name(), e, input);
+      for (Xml output : component.xml().all("output")) {
+        give(output, withOwnColumns(output, marked));
+      }
+    }
+  }
+
+  private void convert(Component component) {
+    for (String property : component.expressions().keySet()) {
+      if (!FOLLOWED_PROPERTY.matcher(property).matches()) {
+        throw new Unsupported("an expression sets its property " + quote(property));
+      }
+    }
+    switch (component.kind()) {
+      case SOURCE -> SourceComponents.convert(this, component);
+      case FLAT_FILE_SOURCE -> FlatFileSource.convert(this, component);
+      case DESTINATION -> Destinations.table(this, component);
+      case FLAT_FILE_DESTINATION -> Destinations.flatFile(this, component);
+      case CACHE -> Destinations.cache(this, component);
+      case COMMAND -> Command.of(component, scope).convert(this);
+      case LOOKUP -> LookupComponents.convert(this, component);
+      case DERIVED_COLUMN -> Derivations.derivedColumn(this, component);
+      case DATA_CONVERSION -> Derivations.copy(this, component, "SourceInputColumnLineageID");
+      case COPY_COLUMN -> Derivations.copy(this, component, "copyColumnId");
+      case CHARACTER_MAP -> Derivations.characterMap(this, component);
+      case AUDIT -> Derivations.audit(this, component);
+      case CONDITIONAL_SPLIT -> Splits.convert(this, component);
+      case UNION -> Unions.convert(this, component);
+      case MULTICAST -> component.outputs().forEach(output -> give(output, input(component)));
+      case ROW_COUNT -> count(component);
+      case SORT -> Groupings.sort(this, component);
+      case AGGREGATE -> Groupings.aggregate(this, component);
+      case MERGE_JOIN -> MergeJoins.convert(this, component);
+      case SLOWLY_CHANGING_DIMENSION -> SlowlyChangingDimension.convert(this, component);
+      case OTHER -> throw new Unsupported("Keyway has no such step");
+    }
+  }
+
+  private void count(Component component) {
+    Variable variable = scope.variable(component.xml().get("VariableName"));
+    String name = scope.owner().parameters().newName(variable.name());
+    give(component.output(), steps.add(component.name(), "count", input(component), name));
+    counts.put(variable.fullName(), name);
+  }
+
+  /** An output may be connected although its component is set to send it nothing. */
+  private void feedIdleOutputs(Component component) {
+    for (Xml output : component.xml().all("output")) {
+      if (graph.isConnected(output)
+          && !isFed(output)
+          && graph.reader(output).filter(this::isAbsorbed).isEmpty()) {
+        PathRows columns =
+            component.inputs().isEmpty()
+                ? rowsByOutput.getOrDefault(Component.id(component.output()), new PathRows(""))
+                : input(component);
+        note(
+            "No row reaches %s of %s, so a FALSE filter feeds the steps after it."
+                .formatted(quote(output.get("name")), quote(component.name())));
+        String label = component.name() + (output.flag("isErrorOut") ? " errors" : " unused");
+        ErrorRows.give(this, output, steps.add(label, "filter", columns, "FALSE"), Map.of());
+      }
+    }
+  }
+
+  private PathRows mark(String kind, String name, Unsupported cause, PathRows input) {
+    String reason = "%s %s: %s.".formatted(kind, quote(name), cause.reason());
+    scope.remarks().refuse(reason);
+    return steps.add(name, "unsupported", input, reason);
+  }
+
+  /** Lets the components after a marked one convert, as if it gave the columns that it declares. */
+  private PathRows withOwnColumns(Xml output, PathRows marked) {
+    PathRows rows = marked.copy();
+    for (Xml column : output.all("outputColumn")) {
+      DataType type;
+      try {
+        type = DataType.ofColumn(column);
+      } catch (Unsupported e) {
+        type = DataType.TEXT;
+      }
+      rows.define(Component.lineage(column), column.get("name"), type, graph.used());
+    }
+    return rows;
+  }
+
+  /** The rows that reach an input, unless it is unconnected. */
+  Optional<PathRows> rows(Xml input) {
+    return Optional.ofNullable(graph.feeder(input)).map(rowsByOutput::get);
+  }
+
+  PathRows input(Xml input) {
+    return rows(input).orElseThrow(() -> new Unsupported("nothing is connected to its input"));
+  }
+
+  PathRows input(Component component) {
+    return input(component.input());
+  }
+
+  void give(Xml output, PathRows rows) {
+    rowsByOutput.put(Component.id(output), rows);
+  }
+
+  /** Leaves out a component whose work an earlier step has taken over. */
+  void absorb(Component component) {
+    absorbed.add(component.name());
+  }
+
+  private boolean isAbsorbed(Component component) {
+    return absorbed.contains(component.name());
+  }
+
+  boolean isFed(Xml output) {
+    return rowsByOutput.containsKey(Component.id(output));
+  }
+
+  /** Adds an output column to the rows. */
+  FlowColumn define(PathRows rows, Xml outputColumn) {
+    return rows.define(
+        Component.lineage(outputColumn),
+        outputColumn.get("name"),
+        DataType.ofColumn(outputColumn),
+        graph.used());
+  }
+
+  /** Gives an SSIS column a new value, leaving any other that shares its column as it is. */
+  FlowColumn redefine(PathRows rows, Xml inputColumn) {
+    FlowColumn old = rows.column(inputColumn);
+    return rows.define(Component.lineage(inputColumn), old.name(), old.type(), graph.used());
+  }
+
+  /** Translates the expression of a derived column or of a split's output. */
+  SqlExpression expression(Xml holder, PathRows rows, Casts casts) {
+    return ExpressionTranslator.translate(
+        holder.either("Expression", "FriendlyExpression"), id -> column(rows, id), scope, casts);
+  }
+
+  private FlowColumn column(PathRows rows, String idOrName) {
+    for (String lineage : rows.tracked().keySet()) {
+      if (!rows.tracked().containsKey(idOrName)
+          && graph
+              .origin(lineage)
+              .filter(found -> found.get("name").equals(idOrName))
+              .isPresent()) {
+        return rows.column(lineage);
+      }
+    }
+    return rows.column(idOrName);
+  }
+
+  public boolean isConnected() {
+    return connected;
+  }
+
+  /** The variables that its counts set. */
+  public Collection<String> counts() {
+    return counts.values();
+  }
+
+  /** Settings that start with the component's database connection. */
+  Map<String, Object> connected(Component component) {
+    return new LinkedHashMap<>(Map.of("connection", connection(component)));
+  }
+
+  String connection(Component component) {
+    connected = true;
+    return scope.owner().connections().declare(component.manager(scope), scope.remarks());
+  }
+
+  /** Records a table that the flow reads, or SQL that it runs, and returns it. */
+  String uses(Component component, String tableOrSql) {
+    uses.add(new Use(connection(component), Passwords.refuseInSql(tableOrSql)));
+    return tableOrSql;
+  }
+
+  /** Whether the flow might read or change the table, other than by its table writes. */
+  public boolean mayRead(String connection, String table) {
+    return !scope.remarks().unsupported().isEmpty()
+        || uses.stream()
+            .filter(use -> scope.owner().connections().mayBeSame(connection, use.connection()))
+            .map(Use::tableOrSql)
+            .anyMatch(sql -> sql.contains("${") || SqlText.mayTouch(sql, table));
+  }
+
+  /** The settings of its writes to tables, in the file's order. */
+  public List<Map<String, Object>> tableWrites() {
+    return tableWrites;
+  }
+
+  public void note(String difference) {
+    scope.remarks().note(difference);
+  }
+
+  public String name() {
+    return scope.task().get("ObjectName");
+  }
+
+  public int lookups() {
+    return (int) graph.components().stream().filter(c -> c.kind() == ComponentKind.LOOKUP).count();
+  }
+
+  TaskScope scope() {
+    return scope;
+  }
+
+  ComponentGraph graph() {
+    return graph;
+  }
+
+  public Steps steps() {
+    return steps;
+  }
+}

@@ -1,0 +1,163 @@
+package dev.keyway.ssis.expression;
+
+import dev.keyway.data.Type.Kind;
+import dev.keyway.ssis.model.DataType;
+import dev.keyway.ssis.model.Disposition;
+import dev.keyway.ssis.model.Remarks;
+import dev.keyway.ssis.model.Unsupported;
+import dev.keyway.ssis.model.Xml;
+
+/**
+ * Converts values as SSIS does: to a whole number by rounding half to even, to a decimal by cutting
+ * digits, TRUE to -1, a date to the days since 30 December 1899. A cast that changes nothing is
+ * left out.
+ *
+ * @param errorsIgnored whether a value that does not convert becomes NULL
+ * @param truncationIgnored whether text that is too long is cut
+ */
+public record Casts(boolean errorsIgnored, boolean truncationIgnored, Remarks remarks) {
+  private static final SqlExpression DAY_ZERO =
+      SqlExpression.constant("TIMESTAMP '1899-12-30 00:00:00'", DataType.TIMESTAMP);
+  private static final SqlExpression SECOND = SqlExpression.constant("second", DataType.TEXT);
+  private static final SqlExpression SECONDS_A_DAY =
+      SqlExpression.constant("86400E0", DataType.DOUBLE);
+
+  /** The casts of a column or output, by what it is set to do on an error and a truncation. */
+  public static Casts of(Xml column, Remarks remarks) {
+    return new Casts(
+        Disposition.onError(column) == Disposition.IGNORE,
+        Disposition.onTruncation(column) == Disposition.IGNORE,
+        remarks);
+  }
+
+  public static Casts strict(Remarks remarks) {
+    return new Casts(false, false, remarks);
+  }
+
+  public SqlExpression convert(SqlExpression value, DataType target) {
+    DataType source = value.type();
+    if (target.is(Kind.TEXT)) {
+      return limited(text(value), target);
+    }
+    if (target.isNumber()) {
+      return number(value, target);
+    }
+    if (source.kind() == target.kind()) {
+      return value;
+    }
+    if (target.is(Kind.BOOLEAN) && source.isNumber()) {
+      return value.infix("<>", SqlExpression.COMPARISON, SqlExpression.integer(0), target);
+    }
+    if (source.isNumber() && target.hasDate()) {
+      SqlExpression seconds =
+          number(
+              value.infix("*", SqlExpression.PRODUCT, SECONDS_A_DAY, DataType.DOUBLE),
+              DataType.INT);
+      return convert(
+          SqlExpression.call("DATEADD", DataType.TIMESTAMP, SECOND, seconds, DAY_ZERO), target);
+    }
+    if (source.is(Kind.TEXT) && target.hasDate()) {
+      remarks.note(Remarks.ISO_DATES);
+    }
+    boolean temporal = source.hasDate() && (target.hasDate() || target.is(Kind.TIME));
+    if (temporal || (source.is(Kind.TEXT) && !target.is(Kind.BYTES))) {
+      return cast(value, target);
+    }
+    throw refusal(source, target);
+  }
+
+  private SqlExpression text(SqlExpression value) {
+    return switch (value.type().kind()) {
+      case TEXT -> value;
+      case BOOLEAN ->
+          SqlExpression.choice(value, SqlExpression.string("True"), SqlExpression.string("False"))
+              .as(DataType.text(5));
+      case UUID ->
+          SqlExpression.string("{")
+              .infix(
+                  "||",
+                  SqlExpression.SUM,
+                  SqlExpression.call("UPPER", DataType.TEXT, plainText(value)),
+                  DataType.TEXT)
+              .infix("||", SqlExpression.SUM, SqlExpression.string("}"), DataType.text(38));
+      case TIMESTAMP, TIMESTAMPTZ ->
+          SqlExpression.call(
+              "REPLACE",
+              DataType.text(36),
+              plainText(value),
+              SqlExpression.string("T"),
+              SqlExpression.string(" "));
+      case DATE -> plainText(value).as(DataType.text(10));
+      case BYTES -> throw refusal(value.type(), DataType.TEXT);
+      default -> plainText(value);
+    };
+  }
+
+  private SqlExpression plainText(SqlExpression value) {
+    return strict(remarks).cast(value, DataType.TEXT);
+  }
+
+  private SqlExpression limited(SqlExpression value, DataType target) {
+    if (value.type().size() <= target.size()) {
+      return value;
+    }
+    if (truncationIgnored) {
+      return SqlExpression.call("LEFT", target, value, SqlExpression.integer(target.size()));
+    }
+    String unlimited = " AS VARCHAR)";
+    if (value.binding() == SqlExpression.ATOM && value.text().endsWith(unlimited)) {
+      String head = value.text().substring(0, value.text().length() - unlimited.length());
+      return new SqlExpression(
+          head + " AS " + target.sqlName() + ")", target, SqlExpression.ATOM, value.nullable());
+    }
+    return strict(remarks).cast(value, target);
+  }
+
+  private SqlExpression number(SqlExpression value, DataType target) {
+    DataType source = value.type();
+    if (source.is(Kind.BOOLEAN)) {
+      return number(
+          SqlExpression.choice(value, SqlExpression.integer(-1), SqlExpression.integer(0)), target);
+    }
+    if (source.hasDate()) {
+      SqlExpression seconds = SqlExpression.call("DATEDIFF", DataType.INT, SECOND, DAY_ZERO, value);
+      return number(
+          seconds.infix("/", SqlExpression.PRODUCT, SECONDS_A_DAY, DataType.DOUBLE), target);
+    }
+    if (!source.isNumber() && !source.is(Kind.TEXT)) {
+      throw refusal(source, target);
+    }
+    if (source.equals(target)) {
+      return value;
+    }
+    if (target.is(Kind.INT) && source.isFractional()) {
+      return cast(
+          SqlExpression.call("ROUND_EVEN", source, value, SqlExpression.integer(0)), target);
+    }
+    if (target.is(Kind.DECIMAL) && !source.is(Kind.INT) && source.scale() > target.scale()) {
+      SqlExpression digits = source.is(Kind.TEXT) ? cast(value, DataType.of(Kind.DECIMAL)) : value;
+      return cast(toScale(digits, target), target);
+    }
+    return cast(value, target);
+  }
+
+  /** The number with no more digits after the point than the decimal type has. */
+  public static SqlExpression toScale(SqlExpression number, DataType target) {
+    String function = target.equals(DataType.CURRENCY) ? "ROUND_EVEN" : "TRUNCATE";
+    return SqlExpression.call(
+        function, number.type(), number, SqlExpression.integer(target.scale()));
+  }
+
+  private SqlExpression cast(SqlExpression value, DataType target) {
+    return new SqlExpression(
+        (errorsIgnored ? "TRY_CAST(" : "CAST(") + value.text() + " AS " + target.sqlName() + ")",
+        target,
+        SqlExpression.ATOM,
+        errorsIgnored || value.nullable());
+  }
+
+  private static Unsupported refusal(DataType source, DataType target) {
+    return new Unsupported(
+        "a cast from " + source.keywayName() + " to " + target.keywayName() + " has no equivalent");
+  }
+}

@@ -1,0 +1,82 @@
+package dev.keyway.ssis.project;
+
+import dev.keyway.data.Type.Kind;
+import dev.keyway.ssis.model.DataType;
+import dev.keyway.ssis.model.NameAllocator;
+import dev.keyway.ssis.model.Xml;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeParseException;
+import java.time.temporal.TemporalAccessor;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+
+/** The parameters of one package's pipeline files. Each is declared when it is first used. */
+public final class Parameters {
+  private static final DateTimeFormatter STORED_DATE =
+      DateTimeFormatter.ofPattern(
+          "[M/d/uuuu[ h:mm:ss a]][uuuu-MM-dd['T'][ ][HH:mm:ss]]", Locale.US);
+
+  private final NameAllocator names =
+      new NameAllocator("file", "file_name", "file_stem", "error", "run_started", "env");
+  private final Map<Object, String> byOwner = new HashMap<>();
+  private final Map<String, Map<String, Object>> declarations = new LinkedHashMap<>();
+
+  /** The name of the owner's parameter, which is required if it has no default. */
+  String declare(Object owner, String label, DataType type, Optional<String> defaultValue) {
+    return byOwner.computeIfAbsent(
+        Map.entry(owner, defaultValue),
+        unused -> {
+          Map<String, Object> declaration = new LinkedHashMap<>();
+          if (!type.is(Kind.TEXT) || defaultValue.isEmpty()) {
+            declaration.put("type", type.keywayName());
+          }
+          defaultValue.ifPresent(value -> declaration.put("default", value));
+          String name = newName(label);
+          declarations.put(name, declaration);
+          return name;
+        });
+  }
+
+  /** Whether a task has read the variable's stored value. */
+  public boolean isStoredValueRead(Variable variable) {
+    return byOwner.containsKey(Map.entry(variable, storedValue(variable)));
+  }
+
+  /** A name that no other parameter or variable has. */
+  public String newName(String label) {
+    return names.claim(label, "value");
+  }
+
+  public Map<String, Map<String, Object>> declarations() {
+    return declarations;
+  }
+
+  /** The variable's stored value as Keyway reads it, if it has one that may be used. */
+  static Optional<String> storedValue(Variable variable) {
+    String value = variable.value();
+    if (variable.required() || (value.isBlank() && !variable.type().is(Kind.TEXT))) {
+      return Optional.empty();
+    }
+    return switch (variable.type().kind()) {
+      case BOOLEAN -> Optional.of(String.valueOf(Xml.isTrue(value)));
+      case TIMESTAMP -> timestamp(value);
+      default -> Optional.of(value);
+    };
+  }
+
+  private static Optional<String> timestamp(String value) {
+    try {
+      TemporalAccessor parsed = STORED_DATE.parseBest(value, LocalDateTime::from, LocalDate::from);
+      LocalDateTime time =
+          parsed instanceof LocalDate date ? date.atStartOfDay() : (LocalDateTime) parsed;
+      return Optional.of(DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(time));
+    } catch (DateTimeParseException e) {
+      return Optional.empty();
+    }
+  }
+}

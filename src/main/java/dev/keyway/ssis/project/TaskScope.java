@@ -1,0 +1,171 @@
+package dev.keyway.ssis.project;
+
+import static dev.keyway.data.KeywayException.quote;
+
+import dev.keyway.ssis.expression.ExpressionParser;
+import dev.keyway.ssis.expression.SsisSyntax;
+import dev.keyway.ssis.model.DataType;
+import dev.keyway.ssis.model.NameAllocator;
+import dev.keyway.ssis.model.Remarks;
+import dev.keyway.ssis.model.Unsupported;
+import dev.keyway.ssis.model.Xml;
+import dev.keyway.ssis.project.Meaning.Formula;
+import dev.keyway.ssis.project.Meaning.Origin;
+import dev.keyway.ssis.project.Meaning.Slot;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one task sees: its variables, and what the tasks before it have assigned to them.
+ *
+ * @param variables innermost first
+ * @param assigned shared by all of a package's scopes, and updated in the tasks' order
+ * @param loopFolder null outside a loop; the folder of a file loop; empty in any other loop
+ */
+public record TaskScope(
+    SsisPackage owner,
+    Xml task,
+    List<Variable> variables,
+    Map<Variable, Meaning> assigned,
+    Remarks remarks,
+    @Nullable String loopFolder) {
+
+  public static TaskScope of(SsisPackage owner) {
+    List<Variable> project = owner.projectParameters();
+    return new TaskScope(owner, owner.root(), project, new HashMap<>(), new Remarks(), null)
+        .enter(owner.root());
+  }
+
+  /** The scope of a task or container inside this one, with remarks of its own. */
+  public TaskScope enter(Xml executable) {
+    List<Variable> visible = new ArrayList<>(Variable.declaredBy(executable));
+    visible.addAll(variables);
+    return new TaskScope(owner, executable, visible, assigned, new Remarks(), loopFolder);
+  }
+
+  public TaskScope looping(String folder) {
+    return new TaskScope(owner, task, variables, assigned, remarks, folder);
+  }
+
+  public boolean inLoop() {
+    return loopFolder != null;
+  }
+
+  /** Marks the package as not converted, if this scope is inside a loop. */
+  void refuseInLoop(String reason) {
+    if (inLoop()) {
+      owner.remarks().refuse(reason);
+    }
+  }
+
+  TaskScope reportingTo(Remarks other) {
+    return new TaskScope(owner, task, variables, assigned, other, loopFolder);
+  }
+
+  /** This scope as it is now, whatever is assigned later. */
+  public TaskScope frozen() {
+    return new TaskScope(owner, task, variables, new HashMap<>(assigned), remarks, loopFolder);
+  }
+
+  /** The variable with this name, full name or id. */
+  public Variable variable(String reference) {
+    for (Variable variable : variables) {
+      if (variable.answersTo(reference)) {
+        return variable;
+      }
+    }
+    int split = reference.indexOf("::");
+    String namespace = split < 0 ? "System" : reference.substring(0, split);
+    String name = reference.substring(split < 0 ? 0 : split + 2);
+    if (namespace.equals("System") && (split >= 0 || name.endsWith("StartTime"))) {
+      boolean time = name.endsWith("StartTime") || name.equals("CreationDate");
+      boolean number = name.matches("ServerExecutionID|ErrorCode|LocaleID|Version(Build|M.*)");
+      return Variable.undeclared(
+          namespace, name, time ? DataType.TIMESTAMP : number ? DataType.INT : DataType.TEXT);
+    }
+    if (namespace.equals("$Project")) {
+      return Variable.undeclared(namespace, name, DataType.TEXT);
+    }
+    throw new Unsupported("the variable " + quote(reference) + " is not declared");
+  }
+
+  /** A slot or a formula. */
+  Meaning meaning(Variable variable) {
+    Meaning meaning = assigned.get(variable);
+    if (variable.holdsPassword() && !(meaning instanceof Slot)) {
+      String setting =
+          Passwords.fromEnvironment(NameAllocator.snakeCase(variable.name(), "password"));
+      remarks.note(
+          variable.fullName() + " may hold a password, so it is read from " + setting + ".");
+      return new Slot(
+          parameter(variable, variable.name(), variable.type(), Optional.of(setting)),
+          Origin.GIVEN);
+    }
+    if (!variable.expression().isBlank()) {
+      return new Formula(ExpressionParser.parse(variable.expression()), this);
+    }
+    if (meaning instanceof Meaning.Unknown) {
+      return required(variable, "is set by a task that did not convert, or in a loop");
+    }
+    if (meaning != null) {
+      return meaning;
+    }
+    if (variable.namespace().equals("System")) {
+      return system(variable);
+    }
+    Optional<String> stored = Parameters.storedValue(variable);
+    if (stored.isEmpty()) {
+      return required(variable, "has no stored value that may be used");
+    }
+    return new Slot(parameter(variable, variable.name(), variable.type(), stored), Origin.STORED);
+  }
+
+  private Meaning system(Variable variable) {
+    return switch (variable.name()) {
+      case "StartTime", "ContainerStartTime", "EventHandlerStartTime" ->
+          new Slot("run_started", Origin.RUN);
+      case "ErrorDescription" -> new Slot("error", Origin.RUN);
+      case "PackageName" -> text(owner.root().get("ObjectName"));
+      case "PackageID" -> text(owner.root().get("DTSID"));
+      case "VersionGUID", "CreatorName" -> text(owner.root().get(variable.name()));
+      case "TaskName" -> text(task.get("ObjectName"));
+      case "TaskID" -> text(task.get("DTSID"));
+      default -> required(variable, "has no equivalent");
+    };
+  }
+
+  private Formula text(String value) {
+    return new Formula(new SsisSyntax.Text(value), this);
+  }
+
+  /** A parameter without a default, in place of a value that cannot be worked out. */
+  Slot required(Variable variable, String reason) {
+    String name = parameter(variable, variable.name(), variable.type(), Optional.empty());
+    remarks.note(
+        "%s %s: pass its value with -p %s=...".formatted(variable.fullName(), reason, name));
+    return new Slot(name, Origin.GIVEN);
+  }
+
+  /** Declares the parameter if it is new, and records that this task uses it. */
+  public String parameter(Object key, String label, DataType type, Optional<String> defaultValue) {
+    String name = owner.parameters().declare(key, label, type, defaultValue);
+    remarks.use(name);
+    return name;
+  }
+
+  public void assign(String reference, Meaning meaning) {
+    assigned.put(variable(reference), meaning);
+  }
+
+  /** Records that the variable, if there is one of that name, no longer has a known value. */
+  public void forget(String reference) {
+    variables.stream()
+        .filter(variable -> !reference.isBlank() && variable.answersTo(reference.strip()))
+        .findFirst()
+        .ifPresent(variable -> assigned.put(variable, new Meaning.Unknown()));
+  }
+}

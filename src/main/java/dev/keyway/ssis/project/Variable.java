@@ -1,0 +1,84 @@
+package dev.keyway.ssis.project;
+
+import dev.keyway.data.Type.Kind;
+import dev.keyway.ssis.model.DataType;
+import dev.keyway.ssis.model.Xml;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * A variable or parameter as the package declares it.
+ *
+ * @param expression what it is evaluated from, or empty
+ * @param required whether its stored value may not be used
+ */
+public record Variable(
+    String namespace,
+    String name,
+    String id,
+    DataType type,
+    String value,
+    String expression,
+    boolean sensitive,
+    boolean required) {
+
+  /** The variables and parameters that a package, a container or a task declares. */
+  static List<Variable> declaredBy(Xml executable) {
+    List<Variable> variables = new ArrayList<>();
+    for (Xml variable : executable.all("Variable")) {
+      Xml value = variable.find("VariableValue").orElse(variable);
+      variables.add(
+          new Variable(
+              variable.get("Namespace"),
+              variable.get("ObjectName"),
+              variable.get("DTSID"),
+              DataType.ofVariant(value.get("DataType")),
+              value.text(),
+              variable.flag("EvaluateAsExpression") ? variable.get("Expression") : "",
+              false,
+              false));
+    }
+    for (Xml parameter : executable.all("PackageParameter")) {
+      DataType type = DataType.ofVariant(parameter.get("DataType"));
+      variables.add(
+          parameter("$Package", parameter, parameter.get("ObjectName"), type, "ParameterValue"));
+    }
+    return variables;
+  }
+
+  /** A parameter of Project.params. */
+  static Variable ofProject(Xml parameter) {
+    DataType type = DataType.ofTypeCode(parameter.get("DataType"));
+    return parameter("$Project", parameter, parameter.get("Name"), type, "Value");
+  }
+
+  private static Variable parameter(
+      String namespace, Xml parameter, String name, DataType type, String valueSetting) {
+    return new Variable(
+        namespace,
+        name,
+        parameter.either("DTSID", "ID"),
+        type,
+        parameter.get(valueSetting),
+        "",
+        parameter.flag("Sensitive"),
+        parameter.flag("Required"));
+  }
+
+  /** A variable that no file at hand declares, so that its value is not known. */
+  static Variable undeclared(String namespace, String name, DataType type) {
+    return new Variable(namespace, name, "", type, "", "", false, true);
+  }
+
+  boolean answersTo(String reference) {
+    return reference.equals(name) || reference.equals(fullName()) || reference.equalsIgnoreCase(id);
+  }
+
+  public String fullName() {
+    return namespace + "::" + name;
+  }
+
+  boolean holdsPassword() {
+    return sensitive || (type.is(Kind.TEXT) && Passwords.heldBy(name, value));
+  }
+}

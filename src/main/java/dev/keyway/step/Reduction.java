@@ -1,0 +1,72 @@
+package dev.keyway.step;
+
+import dev.keyway.data.Batch;
+import dev.keyway.engine.Context;
+import dev.keyway.engine.Flow;
+import dev.keyway.engine.Stage;
+import dev.keyway.io.Size;
+import java.util.function.Consumer;
+
+/**
+ * Reduces a task's rows by key before a shuffle, holding them back while they fit. Where that saves
+ * too few, it lets many rows pass as they are, and then tries again.
+ */
+abstract class Reduction implements Stage.Operator {
+  private static final long MOST_HELD_BYTES = 64 << 20;
+  private static final int HEAP_SHARES_A_CORE = 8;
+
+  /** With so many keys, and hardly one repeated, reducing costs more than shuffling. */
+  private static final int KEYS_ON_TRIAL = 1 << 15;
+
+  private static final int PASSED_FOR_EACH_TRIED = 32;
+
+  private final Consumer<Batch> output;
+  private final long mostBytes;
+  private long taken;
+  private long rowsToPass;
+
+  Reduction(Context context) {
+    output = context.output(Flow.MAIN);
+    Runtime runtime = Runtime.getRuntime();
+    mostBytes =
+        Math.min(
+            MOST_HELD_BYTES,
+            runtime.maxMemory() / HEAP_SHARES_A_CORE / runtime.availableProcessors());
+  }
+
+  /** Reduces rows into those that it holds. */
+  abstract void hold(Batch batch);
+
+  /** Rows in the form that {@link #drain} gives, but not reduced. */
+  abstract Batch pass(Batch batch);
+
+  /** How many keys it holds, and about how much heap they take. */
+  abstract Size held();
+
+  /** The reduced rows so far. Then it starts again, empty. */
+  abstract Batch drain();
+
+  @Override
+  public final void accept(Batch batch) {
+    if (rowsToPass > 0) {
+      rowsToPass -= batch.size();
+      output.accept(pass(batch));
+      return;
+    }
+    hold(batch);
+    taken += batch.size();
+    Size held = held();
+    if (held.bytes() > mostBytes
+        || (held.rows() >= KEYS_ON_TRIAL && held.rows() > taken * 19 / 20)) {
+      finish();
+    }
+  }
+
+  @Override
+  public final void finish() {
+    Batch reduced = drain();
+    rowsToPass = reduced.size() < taken * 3 / 4 ? 0 : taken * PASSED_FOR_EACH_TRIED;
+    taken = 0;
+    reduced.forEachSlice(output);
+  }
+}

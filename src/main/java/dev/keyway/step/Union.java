@@ -1,0 +1,95 @@
+package dev.keyway.step;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.keyway.data.Conversions;
+import dev.keyway.data.Field;
+import dev.keyway.data.KeywayException;
+import dev.keyway.data.Origins;
+import dev.keyway.data.Schema;
+import dev.keyway.data.TextFormat;
+import dev.keyway.data.Type;
+import dev.keyway.engine.Context;
+import dev.keyway.engine.Flow;
+import dev.keyway.engine.Stage;
+import dev.keyway.engine.Step;
+import dev.keyway.match.Comparison;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+
+/** The step that joins flows end to end. */
+public final class Union {
+  private Union() {}
+
+  /** All rows of several flows, aligned by column name. A column that one lacks is NULL there. */
+  public static Flow of(Step step, List<Flow> inputs) {
+    Schema output = inputs.get(0).schema();
+    for (Flow input : inputs) {
+      for (Field field : input.schema().fields()) {
+        int known = output.indexOf(field.name());
+        output =
+            output.with(
+                known < 0
+                    ? field
+                    : new Field(field.name(), commonType(output.field(known), field.type())));
+      }
+    }
+    List<Flow> aligned = new ArrayList<>();
+    for (Flow input : inputs) {
+      int[] positions = output.names().stream().mapToInt(input.schema()::indexOf).toArray();
+      Flow converted =
+          requireNonNull(
+              RowSteps.convert(step, RowSteps.project(step, input, positions, output), output)
+                  .get(Flow.MAIN));
+      aligned.add(converted.apply(step, new Branch(aligned.size(), inputs.size()), output));
+    }
+    return Flow.flatten(aligned);
+  }
+
+  /** Orders the copies of a row that reach a union by several of its inputs. */
+  private record Branch(int number, int branches) implements Stage {
+    @Override
+    public Operator open(Context context) {
+      return batch ->
+          context
+              .output(Flow.MAIN)
+              .accept(
+                  batch.withOrigins(row -> Origins.ofBranch(batch.origin(row), number, branches)));
+    }
+  }
+
+  /**
+   * A type that holds both sides' values. Undeclared text stays so, which keeps {@code 007}, unless
+   * its file has its own spelling of numbers or dates: it is then read as the other type.
+   */
+  private static Type commonType(Field field, Type other) {
+    Type one = field.type();
+    if (one.equals(other)) {
+      return one;
+    }
+    if (one.isUndeclared() && other.isUndeclared()) {
+      throw KeywayException.invalid(
+          "\""
+              + field.name()
+              + "\" comes from files that spell numbers or dates differently; declare it under their types");
+    }
+    if (one.isUndeclared() || other.isUndeclared()) {
+      Type undeclared = one.isUndeclared() ? one : other;
+      Type.Kind typed = (one.isUndeclared() ? other : one).kind();
+      boolean isStandard = undeclared.format().equals(TextFormat.STANDARD);
+      return isStandard && typed != Type.Kind.TEXT
+          ? undeclared
+          : Type.of(typed == Type.Kind.INT ? Type.Kind.DECIMAL : typed);
+    }
+    if (one.kind() == Type.Kind.TEXT || other.kind() == Type.Kind.TEXT) {
+      return Type.TEXT;
+    }
+    if (!Conversions.isPossible(one, other)) {
+      throw KeywayException.invalid(
+          "\"%s\" is %s in one input and %s in another; convert or rename one of them"
+              .formatted(field.name(), one, other));
+    }
+    return Comparison.between(field, new Field(field.name(), other), Set.of()).type();
+  }
+}

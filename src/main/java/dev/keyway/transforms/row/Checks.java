@@ -1,0 +1,53 @@
+package dev.keyway.transforms.row;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.keyway.data.ColumnBuilder;
+import dev.keyway.data.KeywayException;
+import dev.keyway.data.Value;
+import org.apache.beam.sdk.transforms.windowing.DefaultTrigger;
+import org.apache.beam.sdk.transforms.windowing.GlobalWindows;
+import org.apache.beam.sdk.values.PCollection;
+import org.apache.beam.sdk.values.Row;
+import org.jspecify.annotations.Nullable;
+
+/** Checks the arguments of the Java API. */
+public final class Checks {
+  private Checks() {}
+
+  public static void that(boolean holds, String problem) {
+    if (!holds) {
+      throw KeywayException.invalid(problem);
+    }
+  }
+
+  /** Returns a text that says something. */
+  public static String text(String subject, @Nullable String text) {
+    that(
+        text != null && !text.isBlank(),
+        subject + " is " + KeywayException.quote(text) + "; it must not be empty");
+    return requireNonNull(text);
+  }
+
+  /** A caller's object as a typed value. */
+  public static Value value(@Nullable Object object) {
+    that(object != null, "a default or a parameter is null; leave a default out to get NULL");
+    FieldCodec codec = FieldCodec.ofValue(requireNonNull(object));
+    ColumnBuilder column = new ColumnBuilder(codec.type(), 1);
+    codec.writer().write(object, column);
+    return new Value(codec.type(), column.build().get(0));
+  }
+
+  /** Refuses rows that a lookup could not wait for to the end, or whose windows it would mix. */
+  public static void rows(String subject, PCollection<Row> rows) {
+    that(rows.hasSchema(), subject + " has no schema; call setRowSchema on it");
+    that(
+        rows.isBounded() == PCollection.IsBounded.BOUNDED,
+        subject + " is unbounded; a lookup needs bounded rows");
+    that(
+        rows.getWindowingStrategy().getWindowFn() instanceof GlobalWindows
+            && rows.getWindowingStrategy().getTrigger() instanceof DefaultTrigger,
+        subject
+            + " is windowed or triggered; look up in the global window and apply Window afterwards, since timestamps are kept");
+  }
+}
