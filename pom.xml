@@ -24,7 +24,8 @@
     <keyway.home>${project.build.directory}/home</keyway.home>
     <keyway.job.skip>false</keyway.job.skip>
     <flink.groups>org.apache.flink,com.esotericsoftware,com.twitter,org.objenesis,org.javassist,org.lz4,commons-cli,commons-collections,args4j</flink.groups>
-    <flink.artifacts>beam-runners-flink-1.20,beam-runners-core-java,beam-runners-java-fn-execution,beam-runners-java-job-service</flink.artifacts>
+    <!-- Beam loads the translators of every IO on the class path, so JdbcIO is kept beside Flink. -->
+    <flink.artifacts>beam-runners-flink-1.20,beam-runners-core-java,beam-runners-java-fn-execution,beam-runners-java-job-service,beam-sdks-java-io-jdbc,commons-dbcp2,commons-pool2,commons-logging</flink.artifacts>
   </properties>
 
   <dependencies>
@@ -134,6 +135,12 @@
         <exclusion><groupId>org.apache.beam</groupId><artifactId>beam-sdks-java-expansion-service</artifactId></exclusion>
         <exclusion><groupId>tools.profiler</groupId><artifactId>*</artifactId></exclusion>
       </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.beam</groupId>
+      <artifactId>beam-sdks-java-io-jdbc</artifactId>
+      <version>${beam.version}</version>
+      <optional>true</optional>
     </dependency>
     <dependency>
       <groupId>com.h2database</groupId>
