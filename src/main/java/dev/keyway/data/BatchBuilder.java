@@ -93,7 +93,12 @@ public final class BatchBuilder {
 
   /** Whether a source should hand these rows on. Weighs them at every sixteenth row. */
   public boolean isFull() {
-    return size >= Batch.ROWS || ((size & 15) == 1 && byteSize() >= Batch.BYTES);
+    return isFull(Batch.BYTES);
+  }
+
+  /** The same, with another limit on the bytes. */
+  public boolean isFull(long mostBytes) {
+    return size >= Batch.ROWS || ((size & 15) == 1 && byteSize() >= mostBytes);
   }
 
   /** The rows so far. The builder starts again, empty. */

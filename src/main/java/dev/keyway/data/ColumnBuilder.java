@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * Builds one {@link Column}, which says what the raw forms mean. Checks no value against the type.
  */
 public final class ColumnBuilder {
+  private static final int SHORT_TEXT = 24;
   private static final int LARGEST_NARROW_SCALE = 18;
 
   private final Type type;
@@ -102,8 +103,29 @@ public final class ColumnBuilder {
   }
 
   public void appendString(String value) {
-    byte[] encoded = value.getBytes(UTF_8);
-    appendBytes(encoded, 0, encoded.length);
+    if (value.length() > SHORT_TEXT || !appendAscii(value)) {
+      byte[] encoded = value.getBytes(UTF_8);
+      appendBytes(encoded, 0, encoded.length);
+    }
+  }
+
+  /** Copies text with no array between. Returns false, having added nothing, unless it is ASCII. */
+  private boolean appendAscii(String text) {
+    int length = text.length();
+    byte[] target = bytes.reserve(length);
+    int at = bytes.size();
+    int seen = 0;
+    for (int i = 0; i < length; i++) {
+      char next = text.charAt(i);
+      seen |= next;
+      target[at + i] = (byte) next;
+    }
+    if (seen >= 0x80) {
+      return false;
+    }
+    bytes.resize(at + length);
+    appendWritten(length);
+    return true;
   }
 
   /** Where a caller may write a value's bytes, before {@link #appendWritten}. */

@@ -6,6 +6,7 @@ import dev.keyway.data.KeywayException;
 import dev.keyway.data.Value;
 import dev.keyway.data.Variables;
 import dev.keyway.engine.Flow;
+import dev.keyway.engine.beam.Preparation;
 import dev.keyway.jdbc.ConnectionPool;
 import dev.keyway.transforms.row.Blocks;
 import dev.keyway.transforms.row.Checks;
@@ -20,10 +21,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.transforms.display.DisplayData;
-import org.apache.beam.sdk.transforms.reflect.DoFnInvokers;
 import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.PValue;
 import org.apache.beam.sdk.values.Row;
@@ -83,16 +82,16 @@ public final class LookupChain extends PTransform<PCollection<Row>, LookupResult
     RowLayout layout = RowLayout.ofInput(input.getSchema());
     PackRows packer = new PackRows(0, layout, inserts);
     Packed rows = new Packed(Blocks.pack("pack", input, packer), layout, false);
-    prepare(packer);
-    List<List<LookupSpec>> legs = legs();
-    MemoryLimit limit = new MemoryLimit(memoryLimit, legs.size());
+    Preparation.generateInvoker(packer);
+    List<List<LookupSpec>> groups = groups();
+    MemoryLimit limit = new MemoryLimit(memoryLimit, groups.size());
     Variables variables = variables();
     Map<LookupGroup.Output, Packed> outputs = new LinkedHashMap<>();
     List<PCollection<Void>> checks = new ArrayList<>();
     Map<String, Boolean> insertsByTable = new HashMap<>();
-    for (List<LookupSpec> leg : legs) {
+    for (List<LookupSpec> group : groups) {
       LookupGroup.Result result =
-          new LookupGroup(leg, variables, limit, insertsByTable).apply(rows);
+          new LookupGroup(group, variables, limit, insertsByTable).apply(rows);
       rows = requireNonNull(result.outputs().get(LookupGroup.Output.MATCHED));
       outputs.putAll(result.outputs());
       checks.addAll(result.checks());
@@ -107,33 +106,22 @@ public final class LookupChain extends PTransform<PCollection<Row>, LookupResult
     return new LookupResult(rows.unpack("matched", checks), missing, errors);
   }
 
-  /**
-   * Beam generates a class for each DoFn when a task first needs it, and the first takes long. For
-   * a runner in this JVM, that one is made on another thread while the runner starts.
-   */
-  private static void prepare(DoFn<?, ?> fn) {
-    Thread preparing = new Thread(() -> DoFnInvokers.invokerFor(fn), "keyway-prepare");
-    preparing.setDaemon(true);
-    preparing.start();
-  }
-
   /** Cuts the chain into runs of lookups of which all, or none, are measured as the job runs. */
-  private List<List<LookupSpec>> legs() {
-    List<List<LookupSpec>> legs = new ArrayList<>();
+  private List<List<LookupSpec>> groups() {
+    List<List<LookupSpec>> groups = new ArrayList<>();
     int start = 0;
     for (int end = 1; end <= lookups.size(); end++) {
       if (end == lookups.size()
           || lookups.get(end).isMeasured() != lookups.get(start).isMeasured()) {
-        legs.add(lookups.subList(start, end));
+        groups.add(lookups.subList(start, end));
         start = end;
       }
     }
-    return legs;
+    return groups;
   }
 
   private Variables variables() {
     Variables given = Variables.NONE;
-    Variables variables = Variables.atStart();
     for (LookupSpec lookup : lookups) {
       for (Map.Entry<String, Value> parameter : lookup.parameters.entrySet()) {
         Value earlier = given.find(parameter.getKey());
@@ -143,10 +131,13 @@ public final class LookupChain extends PTransform<PCollection<Row>, LookupResult
                 + parameter.getKey()
                 + " has two values; chained lookups share their parameters, so rename one");
         given = given.with(parameter.getKey(), parameter.getValue());
-        variables = variables.with(parameter.getKey(), parameter.getValue());
       }
     }
-    return variables;
+    Variables all = Variables.atStart();
+    for (Map.Entry<String, Value> parameter : given.values().entrySet()) {
+      all = all.with(parameter.getKey(), parameter.getValue());
+    }
+    return all;
   }
 
   @Override

@@ -6,6 +6,7 @@ import java.util.Collections;
 import java.util.Enumeration;
 import org.apache.beam.sdk.options.PipelineOptionsFactory;
 import org.apache.beam.sdk.options.PipelineOptionsRegistrar;
+import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.reflect.DoFnInvokers;
 import org.apache.beam.sdk.transforms.resourcehints.ResourceHints;
 import org.apache.beam.sdk.util.SerializableUtils;
@@ -19,7 +20,19 @@ public final class Preparation {
    * register or name their interfaces.
    */
   public static void start() {
-    Thread preparing = new Thread(Preparation::prepare, "keyway-prepare");
+    inBackground(Preparation::prepare);
+  }
+
+  /**
+   * Returns at once. Beam generates a class for each DoFn when a task first needs it, and the first
+   * takes long; for a runner in this JVM, this one's is made while the runner starts.
+   */
+  public static void generateInvoker(DoFn<?, ?> fn) {
+    inBackground(() -> DoFnInvokers.invokerFor(fn));
+  }
+
+  private static void inBackground(Runnable work) {
+    Thread preparing = new Thread(work, "keyway-prepare");
     preparing.setDaemon(true);
     preparing.start();
   }

@@ -2,7 +2,6 @@ package dev.keyway.transforms.row;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.keyway.data.ByteBuilder;
 import dev.keyway.data.Column;
 import dev.keyway.data.ColumnBuilder;
 import dev.keyway.data.Decimals;
@@ -49,7 +48,6 @@ record FieldCodec(Type type, Writer writer, Reader reader, boolean isOpaque)
     Object read(Column column, int row);
   }
 
-  private static final int SHORT_TEXT = 24;
   private static final FieldType INSTANT = FieldType.logicalType(Timestamp.NANOS);
 
   private static final Map<Class<?>, FieldType> BY_CLASS =
@@ -103,7 +101,7 @@ record FieldCodec(Type type, Writer writer, Reader reader, boolean isOpaque)
   static FieldCodec of(FieldType type) {
     return switch (type.getTypeName()) {
       case STRING ->
-          of(Type.TEXT, (value, out) -> appendText(value.toString(), out), Column::getString);
+          of(Type.TEXT, (value, out) -> out.appendString(value.toString()), Column::getString);
       case BOOLEAN -> plain(Type.BOOLEAN);
       case BYTE -> whole((column, row) -> (byte) column.getLong(row));
       case INT16 -> whole((column, row) -> (short) column.getLong(row));
@@ -189,28 +187,6 @@ record FieldCodec(Type type, Writer writer, Reader reader, boolean isOpaque)
           }
         };
     return new FieldCodec(Type.BYTES, writer, reader, true);
-  }
-
-  /** Copies short ASCII text straight into the column, with no array between. */
-  private static void appendText(String text, ColumnBuilder out) {
-    int length = text.length();
-    if (length <= SHORT_TEXT) {
-      ByteBuilder bytes = out.bytes();
-      byte[] target = bytes.reserve(length);
-      int at = bytes.size();
-      int seen = 0;
-      for (int i = 0; i < length; i++) {
-        char next = text.charAt(i);
-        seen |= next;
-        target[at + i] = (byte) next;
-      }
-      if (seen < 0x80) {
-        bytes.resize(at + length);
-        out.appendWritten(length);
-        return;
-      }
-    }
-    out.appendString(text);
   }
 
   private static BigDecimal bounded(BigDecimal value) {

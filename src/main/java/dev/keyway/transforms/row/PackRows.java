@@ -25,8 +25,6 @@ public final class PackRows extends DoFn<Row, KV<Integer, ShuffleBlock>> {
   /** Flink refuses to sort an element that is larger than its share of memory. */
   private static final int BYTES = 2 << 20;
 
-  private static final int ROWS_BETWEEN_WEIGHINGS = 16;
-
   private final int key;
   private final RowLayout layout;
   private final boolean needsOrder;
@@ -64,8 +62,7 @@ public final class PackRows extends DoFn<Row, KV<Integer, ShuffleBlock>> {
     long timestamp = context.timestamp().getMillis();
     layout.write(context.element(), timestamp, batch);
     earliest = Math.min(earliest, timestamp);
-    boolean weighs = batch.size() % ROWS_BETWEEN_WEIGHINGS == 1;
-    if (batch.size() >= Batch.ROWS || (weighs && bytes + batch.byteSize() >= BYTES)) {
+    if (batch.isFull(BYTES - bytes)) {
       endBatch();
       if (requireNonNull(batches).size() == BATCHES || bytes >= BYTES) {
         context.outputWithTimestamp(block(), Instant.ofEpochMilli(earliest));
