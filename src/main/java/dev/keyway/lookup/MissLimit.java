@@ -3,39 +3,34 @@ package dev.keyway.lookup;
 import dev.keyway.data.KeywayException;
 import dev.keyway.engine.manifest.StepCounts;
 import dev.keyway.step.Counters;
+import dev.keyway.step.RowLimit;
 import java.io.Serializable;
 import java.math.BigDecimal;
-import java.util.regex.Pattern;
 
-/** The most rows that may find no match: a count, or a percentage of the rows looked up. */
-public record MissLimit(BigDecimal amount, boolean isPercentage) implements Serializable {
-  private static final Pattern SPELLING = Pattern.compile("\\d{1,18}|\\d{1,3}(\\.\\d{1,9})? ?%");
+/** A lookup's {@code max_missing}: the most rows that may find no match. */
+public record MissLimit(RowLimit most) implements Serializable {
+  public MissLimit(BigDecimal amount, boolean isPercentage) {
+    this(new RowLimit(amount, isPercentage));
+  }
 
   /** Reads {@code 100} or {@code 2.5%}. */
   public static MissLimit parse(String text) {
-    if (!SPELLING.matcher(text).matches()) {
-      throw KeywayException.invalid(
-          KeywayException.quote(text)
-              + " is neither a count such as 100 nor a percentage such as 2.5%");
-    }
-    return new MissLimit(new BigDecimal(text.replace("%", "").strip()), text.endsWith("%"));
+    return new MissLimit(RowLimit.parse(text));
   }
 
   /** Throws if a lookup's counts pass the limit. */
-  public void check(StepCounts stepCounts) {
-    long missing = stepCounts.count(Counters.MISSING);
-    long rows = missing + stepCounts.count(Counters.MATCHED);
-    BigDecimal most =
-        isPercentage ? amount.multiply(BigDecimal.valueOf(rows)).movePointLeft(2) : amount;
-    if (BigDecimal.valueOf(missing).compareTo(most) > 0) {
+  public void check(StepCounts counts) {
+    long missing = counts.count(Counters.MISSING);
+    long rows = missing + counts.count(Counters.MATCHED);
+    if (most.isExceeded(missing, rows)) {
       throw KeywayException.failed(
           "%s of %s rows found no match, more than max_missing: %s allows; mend the keys or the reference, or raise the limit"
-              .formatted(missing, rows, this));
+              .formatted(missing, rows, most));
     }
   }
 
   @Override
   public String toString() {
-    return amount.toPlainString() + (isPercentage ? "%" : "");
+    return most.toString();
   }
 }

@@ -229,7 +229,11 @@ public final class PipelineSchema {
               new Key(
                   "errors",
                   choice("fail", "redirect"),
-                  "Whether rows that it cannot process go to NAME.errors.")));
+                  "Whether rows that it cannot process go to NAME.errors."),
+              new Key(
+                  "max_errors",
+                  TEXT,
+                  "A count or a percentage of redirected rows, above which the run fails.")));
 
   private static final Shape SCRIPTS =
       new ListOf(

@@ -85,6 +85,11 @@ public record StepSetting(
     if (redirects && WITHOUT_ERRORS.contains(kind)) {
       throw step.get("errors").invalid(kind + " has no errors to redirect; remove errors");
     }
+    if (!redirects && step.has("max_errors")) {
+      throw step.get("max_errors")
+          .invalid(
+              "max_errors needs errors: redirect; without that, the first bad row fails the run");
+    }
     Link from =
         kind.equals("lookup") && body.has("from")
             ? from(body.get("from"), earlier, references)

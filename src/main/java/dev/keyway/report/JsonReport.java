@@ -10,6 +10,7 @@ import dev.keyway.lookup.Diagnosis;
 import dev.keyway.lookup.LookupBuilder;
 import dev.keyway.pipeline.Link;
 import dev.keyway.step.Counters;
+import dev.keyway.step.RowLimit;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.math.BigDecimal;
@@ -102,6 +103,10 @@ final class JsonReport {
         json.writeNumberField(output.output(), step.rowsTo(output));
       }
       json.writeEndObject();
+    }
+    RowLimit maxErrors = step.step().maxErrors();
+    if (maxErrors != null) {
+      json.writeStringField("max_errors", maxErrors.toString());
     }
     if (lookup != null) {
       writeMissing(step);

@@ -32,6 +32,9 @@ public final class PlanText {
             .append(lookup.note() == null ? "" : " (" + lookup.note() + ")")
             .append('\n');
       }
+      if (step.maxErrors() != null) {
+        text.append("  max_errors: ").append(step.maxErrors()).append('\n');
+      }
       step.outputs()
           .forEach(
               (output, schema) ->

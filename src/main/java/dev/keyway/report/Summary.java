@@ -59,7 +59,10 @@ public final class Summary {
   static String notes(StepReport step) {
     Map<String, Long> others = new LinkedHashMap<>(step.counts());
     others.keySet().removeAll(List.of(Counters.ROWS_IN, Counters.ROWS_OUT));
-    List<String> notes = StepReport.spell(others);
+    List<String> notes = new ArrayList<>(StepReport.spell(others));
+    if (step.step().maxErrors() != null) {
+      notes.add("max_errors " + step.step().maxErrors());
+    }
     LookupBuilder.Planned lookup = step.step().lookup();
     String subject = lookup != null ? lookup.strategy().toString() : step.step().detail();
     return subject + (subject.isEmpty() || notes.isEmpty() ? "" : ": ") + String.join(", ", notes);

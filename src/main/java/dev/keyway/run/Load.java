@@ -61,10 +61,10 @@ final class Load {
   }
 
   private void checkLimits() {
-    plan.limits()
-        .forEach(
-            (step, limit) ->
-                StepFailure.within(plan.step(step), () -> limit.check(manifest.stepCounts(step))));
+    for (Plan.Check check : plan.checks()) {
+      StepFailure.within(
+          plan.step(check.step()), () -> check.test().accept(manifest.stepCounts(check.step())));
+    }
   }
 
   private void publish(

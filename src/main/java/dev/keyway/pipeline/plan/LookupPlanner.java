@@ -80,7 +80,7 @@ final class LookupPlanner {
       planning.staleness().lookup(written, lookup.missing() == Missing.INSERT);
     }
     if (lookup.maxMissing() != null) {
-      plan.limits().put(written.name(), lookup.maxMissing());
+      plan.checks().add(new Plan.Check(written.name(), lookup.maxMissing()::check));
     }
     return planned;
   }

@@ -20,6 +20,7 @@ import dev.keyway.pipeline.StepSetting;
 import dev.keyway.pipeline.yaml.ConfigNode;
 import dev.keyway.step.Counters;
 import dev.keyway.step.GroupSteps;
+import dev.keyway.step.RowLimit;
 import dev.keyway.step.RowSteps;
 import dev.keyway.step.Show;
 import dev.keyway.step.Union;
@@ -84,10 +85,25 @@ final class StepPlanner {
               flows.put(new Link(step.name(), output), flow.count(step, Counters.ofOutput(output)));
               schemas.put(output, flow.schema());
             });
-    plan.steps()
-        .add(
-            new PlannedStep(
-                step, written.kind(), added.detail(), written.links(), schemas, added.lookup()));
+    RowLimit maxErrors =
+        written
+            .whole()
+            .find("max_errors")
+            .map(limit -> limit.locate("max_errors", () -> RowLimit.parse(scope.text(limit))))
+            .orElse(null);
+    PlannedStep planned =
+        new PlannedStep(
+            step,
+            written.kind(),
+            added.detail(),
+            written.links(),
+            schemas,
+            added.lookup(),
+            maxErrors);
+    plan.steps().add(planned);
+    if (maxErrors != null) {
+      plan.checks().add(new Plan.Check(step.name(), planned::checkErrors));
+    }
     return added.outputs();
   }
 
