@@ -5,7 +5,6 @@ import dev.keyway.data.Type;
 import dev.keyway.data.Variables;
 import dev.keyway.expression.eval.FailedRows;
 import dev.keyway.expression.eval.Node;
-import dev.keyway.expression.eval.SelectedRows;
 import dev.keyway.expression.syntax.Parser;
 import dev.keyway.expression.syntax.Syntax;
 import java.io.Serializable;
@@ -49,10 +48,7 @@ public final class Expression implements Serializable {
   /** An evaluator for one thread. Cheap. */
   public Evaluator open() {
     Node node = plan();
-    return (batch, rejects) -> {
-      FailedRows failures = new FailedRows(batch.size(), rejects);
-      return failures.blank(node.evaluate(new SelectedRows(batch, failures)));
-    };
+    return (batch, rejects) -> FailedRows.evaluate(node, batch, rejects);
   }
 
   private Node plan() {

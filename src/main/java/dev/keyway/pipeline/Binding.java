@@ -244,13 +244,14 @@ public final class Binding {
         .toList();
   }
 
-  /** The variables that {@code count} steps and {@code after} would set. */
+  /** The variables that steps and {@code after} would set. */
   public List<String> laterVariables() {
-    Stream<ConfigNode> counts =
-        file.steps().stream().filter(step -> step.kind().equals("count")).map(StepSetting::body);
+    Stream<String> ofSteps =
+        file.steps().stream()
+            .flatMap(step -> step.definition().variables(step.body(), scope::text).stream());
     Stream<ConfigNode> sets =
         file.root().list("after").stream().flatMap(script -> script.find("set").stream());
-    return Stream.concat(counts, sets).map(scope::text).toList();
+    return Stream.concat(ofSteps, sets.map(scope::text)).toList();
   }
 
   /** The files of {@code run}, in order. */

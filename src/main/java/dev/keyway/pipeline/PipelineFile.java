@@ -2,7 +2,7 @@ package dev.keyway.pipeline;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.keyway.data.KeywayException;
+import dev.keyway.pipeline.step.UnsupportedStep;
 import dev.keyway.pipeline.yaml.ConfigNode;
 import dev.keyway.pipeline.yaml.YamlReader;
 import java.nio.file.Path;
@@ -88,19 +88,11 @@ public final class PipelineFile {
         steps.stream().filter(step -> step.kind().equals("unsupported")).map(StepSetting::body);
     Optional<ConfigNode> mark = Stream.concat(root.list("unsupported").stream(), marks).findFirst();
     if (mark.isPresent()) {
-      throw unconverted(mark.get());
+      throw UnsupportedStep.refusal(mark.get());
     }
     if (Stream.of("steps", "run", "before", "after").allMatch(key -> root.list(key).isEmpty())) {
       throw root.invalid("there is nothing to run; add steps");
     }
-  }
-
-  /** The refusal of something that an import marked as {@code unsupported}. */
-  public static KeywayException unconverted(ConfigNode mark) {
-    return mark.invalid(
-        "the import could not convert this: "
-            + mark.text().replaceFirst("\\.$", "")
-            + ". Rebuild it by hand, and remove the unsupported mark");
   }
 
   /** Refuses the rows that nobody reads, as far as the file alone can tell. */

@@ -183,57 +183,30 @@ public final class PipelineSchema {
   static final Keys STATEMENT_TARGET =
       new Keys(new Key("sql", SQL, "A statement to run for each row, binding :column."));
 
-  static final Keys STEP_KINDS =
-      new Keys(
-          new Key("read", SOURCE, "Starts a flow from a file, a table or a query."),
-          new Key(
-              "lookup", LOOKUP_BY_REFERENCE.and(OWN_SQL), "Matches each row against a reference."),
-          new Key("derive", SQL_BY_NAME, "{column: SQL expression}; adds or replaces."),
-          new Key(
-              "convert",
-              TEXTS_BY_NAME,
-              "{column: type}. A conversion that would lose something fails."),
-          new Key("filter", SQL, "Keeps the rows for which a condition is true."),
-          new Key(
-              "split",
-              SQL_BY_NAME,
-              "{output: condition}; the first true one wins, and the other rows go on."),
-          new Key("select", RENAMES, "A list of columns, or {new name: column}."),
-          new Key("union", NAMES, "Inputs to join end to end, aligned by column name."),
-          new Key("distinct", NAMES, "Keeps the first row of each combination of these columns."),
-          new Key(
-              "aggregate",
-              new Keys(
-                  new Key("by", NAMES, "The columns to group by."),
-                  new Key("compute", SQL_BY_NAME, "{column: SUM(x)}")),
-              "One row for each group."),
-          new Key("count", TEXT, "A variable that gets the number of rows."),
-          new Key("show", NUMBER, "How many rows to print."),
-          new Key(
-              "write",
-              FILE_TARGET.and(HISTORY_TARGET).and(STATEMENT_TARGET),
-              "Writes to a file, a table or a statement, all or nothing."),
-          new Key(
-              "unsupported",
-              TEXT,
-              "Marks what an import could not convert; the file does not run until it is replaced."));
+  static final StepKinds STEP_KINDS =
+      new StepKinds(
+          SOURCE,
+          LOOKUP_BY_REFERENCE.and(OWN_SQL),
+          FILE_TARGET.and(HISTORY_TARGET).and(STATEMENT_TARGET));
 
   private static final Keys STEP =
-      STEP_KINDS.and(
-          new Keys(
-              new Key("name", TEXT, "What messages, reports and later steps call the step."),
-              new Key(
-                  "input",
-                  TEXT,
-                  "An earlier step, or one of its outputs. The default is the step above."),
-              new Key(
-                  "errors",
-                  choice("fail", "redirect"),
-                  "Whether rows that it cannot process go to NAME.errors."),
-              new Key(
-                  "max_errors",
-                  TEXT,
-                  "A count or a percentage of redirected rows, above which the run fails.")));
+      STEP_KINDS
+          .keys()
+          .and(
+              new Keys(
+                  new Key("name", TEXT, "What messages, reports and later steps call the step."),
+                  new Key(
+                      "input",
+                      TEXT,
+                      "An earlier step, or one of its outputs. The default is the step above."),
+                  new Key(
+                      "errors",
+                      choice("fail", "redirect"),
+                      "Whether rows that it cannot process go to NAME.errors."),
+                  new Key(
+                      "max_errors",
+                      TEXT,
+                      "A count or a percentage of redirected rows, above which the run fails.")));
 
   private static final Shape SCRIPTS =
       new ListOf(

@@ -10,6 +10,7 @@ import dev.keyway.data.Variables;
 import dev.keyway.io.Secret;
 import dev.keyway.io.Storage;
 import dev.keyway.pipeline.Arguments.Argument;
+import dev.keyway.pipeline.step.SettingReader;
 import dev.keyway.pipeline.yaml.ConfigNode;
 import dev.keyway.pipeline.yaml.Shape;
 import java.io.File;
@@ -27,7 +28,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The values of one file's parameters and variables, with which it reads settings. Immutable. */
-public final class Scope {
+public final class Scope implements SettingReader {
   private static final Pattern PLACEHOLDER = Pattern.compile("\\$\\{([^}]*)}");
   private static final String ENVIRONMENT = "env.";
   private static final int DEEPEST = 16;
@@ -42,6 +43,7 @@ public final class Scope {
   }
 
   /** A value with {@code ${...}} filled in. */
+  @Override
   public String text(ConfigNode setting) {
     return setting.locate(() -> fill(setting.text(), false, 0));
   }
@@ -138,7 +140,7 @@ public final class Scope {
         : argument.folder();
   }
 
-  /** An absolute path or glob, or a URL. */
+  @Override
   public String path(ConfigNode setting) {
     String text = text(setting);
     if (!Storage.isLocal(text)) {
@@ -154,6 +156,7 @@ public final class Scope {
     return parent.find(key).map(this::text).orElse(null);
   }
 
+  @Override
   public List<String> texts(ConfigNode parent, String key) {
     return parent.list(key).stream().map(this::text).toList();
   }
@@ -165,7 +168,7 @@ public final class Scope {
     return texts;
   }
 
-  /** A list of names and {@code {new: old}} maps, as the old name for each new one. */
+  @Override
   public Map<String, String> renames(ConfigNode setting) {
     Map<String, String> renames = new LinkedHashMap<>();
     Set<String> seen = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
@@ -184,6 +187,7 @@ public final class Scope {
     return renames;
   }
 
+  @Override
   public Map<String, Type> types(ConfigNode setting) {
     Map<String, Type> types = new LinkedHashMap<>();
     setting
@@ -198,6 +202,7 @@ public final class Scope {
     return text;
   }
 
+  @Override
   public int number(ConfigNode setting) {
     return Integer.parseInt(checked(setting, Shape.NUMBER));
   }
@@ -243,18 +248,11 @@ public final class Scope {
     return text.charAt(0);
   }
 
-  /** SQL as it was written. YAML's null is SQL's. */
-  static String sql(ConfigNode setting) {
-    return setting.isNull() ? "NULL" : setting.text();
-  }
-
   public static @Nullable String sql(ConfigNode parent, String key) {
     return parent.find(key).map(ConfigNode::text).orElse(null);
   }
 
   public static Map<String, String> sqlByName(Map<String, ConfigNode> settings) {
-    Map<String, String> sql = new LinkedHashMap<>();
-    settings.forEach((name, value) -> sql.put(name, sql(value)));
-    return sql;
+    return SettingReader.sqlByName(settings);
   }
 }

@@ -6,12 +6,14 @@ import dev.keyway.data.KeywayException;
 import dev.keyway.data.Names;
 import dev.keyway.engine.Flow;
 import dev.keyway.engine.Step;
+import dev.keyway.pipeline.step.StepKind;
 import dev.keyway.pipeline.yaml.ConfigNode;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -30,9 +32,6 @@ public record StepSetting(
     @Nullable Link from,
     boolean redirectsErrors) {
   private static final int MOST_STEPS = 500;
-  private static final Set<String> ENDINGS = Set.of("write", "count", "show");
-  private static final Set<String> WITHOUT_ERRORS =
-      Set.of("select", "union", "distinct", "count", "show");
 
   static List<StepSetting> of(ConfigNode root, Set<String> references) {
     List<StepSetting> steps = new ArrayList<>();
@@ -63,6 +62,7 @@ public record StepSetting(
                   + "; start the second with -");
     }
     String kind = kinds.get(0);
+    StepKind definition = PipelineSchema.STEP_KINDS.named(kind);
     ConfigNode body = requireNonNull(step.map().get(kind));
     String name = step.find("name").map(ConfigNode::text).orElse(kind + "_" + (earlier.size() + 1));
     if (earlier.stream().anyMatch(other -> other.name.equalsIgnoreCase(name))) {
@@ -82,7 +82,7 @@ public record StepSetting(
     }
     boolean redirects =
         step.find("errors").map(errors -> errors.text().equalsIgnoreCase("redirect")).orElse(false);
-    if (redirects && WITHOUT_ERRORS.contains(kind)) {
+    if (redirects && !definition.hasErrors()) {
       throw step.get("errors").invalid(kind + " has no errors to redirect; remove errors");
     }
     if (!redirects && step.has("max_errors")) {
@@ -95,21 +95,18 @@ public record StepSetting(
             ? from(body.get("from"), earlier, references)
             : null;
     return new StepSetting(
-        step, name, kind, body, inputs(step, kind, body, earlier), from, redirects);
+        step, name, kind, body, inputs(step, definition, body, earlier), from, redirects);
   }
 
   private static List<Link> inputs(
-      ConfigNode step, String kind, ConfigNode body, List<StepSetting> earlier) {
-    if (kind.equals("read") || kind.equals("union")) {
+      ConfigNode step, StepKind definition, ConfigNode body, List<StepSetting> earlier) {
+    String kind = definition.name();
+    Optional<List<ConfigNode>> own = definition.ownInputs(body);
+    if (own.isPresent()) {
       if (step.has("input")) {
         throw step.get("input").invalid(kind + " takes no input setting; remove it");
       }
-      if (kind.equals("union") && body.list().isEmpty()) {
-        throw body.invalid("union needs a list of inputs");
-      }
-      return kind.equals("read")
-          ? List.of()
-          : body.list().stream().map(input -> link(input, earlier, List.of())).toList();
+      return own.get().stream().map(input -> link(input, earlier, List.of())).toList();
     }
     if (step.has("input")) {
       return List.of(link(step.get("input"), earlier, List.of()));
@@ -171,23 +168,25 @@ public record StepSetting(
             + mend);
   }
 
-  /** The outputs that it may have. Whether a lookup redirects can depend on a parameter. */
+  /** What its kind is and does. */
+  public StepKind definition() {
+    return PipelineSchema.STEP_KINDS.named(kind);
+  }
+
+  /** The outputs that it may have. */
   private List<Link> outputs() {
+    return outputs(side -> true).stream().map(output -> new Link(name, output)).toList();
+  }
+
+  private List<String> outputs(Predicate<StepKind.SideOutput> isWanted) {
     List<String> outputs = new ArrayList<>(List.of(Flow.MAIN));
-    if (kind.equals("split")) {
-      outputs.addAll(body.map().keySet());
-    }
-    if (kind.equals("lookup")
-        && body.find("missing")
-            .map(ConfigNode::text)
-            .filter(text -> text.equalsIgnoreCase("redirect") || text.contains("${"))
-            .isPresent()) {
-      outputs.add("missing");
-    }
+    definition().sideOutputs(body).stream()
+        .filter(isWanted)
+        .forEach(side -> outputs.add(side.name()));
     if (redirectsErrors) {
       outputs.add(Flow.ERRORS);
     }
-    return outputs.stream().map(output -> new Link(name, output)).toList();
+    return outputs;
   }
 
   /** All that it reads. */
@@ -197,23 +196,14 @@ public record StepSetting(
 
   /** Refuses an unread output, among those that it has whatever the parameters. */
   void checkRead(List<StepSetting> steps) {
-    checkRead(
-        outputs().stream()
-            .map(Link::output)
-            .filter(
-                output ->
-                    !(kind.equals("lookup")
-                        && output.equals("missing")
-                        && body.get("missing").text().contains("${")))
-            .toList(),
-        steps);
+    checkRead(outputs(StepKind.SideOutput::isCertain), steps);
   }
 
   /** Refuses an output of this step that none of the steps reads. */
   public void checkRead(Collection<String> outputs, List<StepSetting> steps) {
     for (String output : outputs) {
       Link link = new Link(name, output);
-      boolean endsFlow = output.equals(Flow.MAIN) && ENDINGS.contains(kind);
+      boolean endsFlow = output.equals(Flow.MAIN) && definition().mayEndFlow();
       if (!endsFlow && steps.stream().noneMatch(step -> step.links().contains(link))) {
         throw whole.invalid(
             "nobody reads the rows of "

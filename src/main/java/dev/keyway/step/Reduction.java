@@ -1,8 +1,10 @@
 package dev.keyway.step;
 
 import dev.keyway.data.Batch;
+import dev.keyway.data.Rejects;
 import dev.keyway.engine.Context;
 import dev.keyway.engine.Flow;
+import dev.keyway.engine.RowErrors;
 import dev.keyway.engine.Stage;
 import dev.keyway.io.Size;
 import java.util.function.Consumer;
@@ -11,7 +13,7 @@ import java.util.function.Consumer;
  * Reduces a task's rows by key before a shuffle, holding them back while they fit. Where that saves
  * too few, it lets many rows pass as they are, and then tries again.
  */
-abstract class Reduction implements Stage.Operator {
+public abstract class Reduction implements Stage.Operator {
   private static final long MOST_HELD_BYTES = 64 << 20;
   private static final int HEAP_SHARES_A_CORE = 8;
 
@@ -20,12 +22,14 @@ abstract class Reduction implements Stage.Operator {
 
   private static final int PASSED_FOR_EACH_TRIED = 32;
 
+  private final Context context;
   private final Consumer<Batch> output;
   private final long mostBytes;
   private long taken;
   private long rowsToPass;
 
-  Reduction(Context context) {
+  protected Reduction(Context context) {
+    this.context = context;
     output = context.output(Flow.MAIN);
     Runtime runtime = Runtime.getRuntime();
     mostBytes =
@@ -35,25 +39,31 @@ abstract class Reduction implements Stage.Operator {
   }
 
   /** Reduces rows into those that it holds. */
-  abstract void hold(Batch batch);
+  protected abstract void hold(Batch batch, Rejects rejects);
 
   /** Rows in the form that {@link #drain} gives, but not reduced. */
-  abstract Batch pass(Batch batch);
+  protected abstract Batch pass(Batch batch, Rejects rejects);
 
   /** How many keys it holds, and about how much heap they take. */
-  abstract Size held();
+  protected abstract Size held();
 
   /** The reduced rows so far. Then it starts again, empty. */
-  abstract Batch drain();
+  protected abstract Batch drain();
 
   @Override
   public final void accept(Batch batch) {
+    RowErrors errors = context.errors(batch);
     if (rowsToPass > 0) {
       rowsToPass -= batch.size();
-      output.accept(pass(batch));
-      return;
+      output.accept(pass(batch, errors));
+    } else {
+      reduce(batch, errors);
     }
-    hold(batch);
+    errors.redirect();
+  }
+
+  private void reduce(Batch batch, Rejects rejects) {
+    hold(batch, rejects);
     taken += batch.size();
     Size held = held();
     if (held.bytes() > mostBytes

@@ -14,7 +14,7 @@ import java.util.List;
  * Sends rows to outputs by conditions. Tests each condition only on the rows that no earlier one
  * took.
  */
-record Route(List<String> outputs, List<Expression> conditions, boolean passesRest)
+public record Route(List<String> outputs, List<Expression> conditions, boolean passesRest)
     implements Stage {
   @Override
   public Operator open(Context context) {

@@ -5,6 +5,7 @@ import dev.keyway.data.KeywayException;
 import dev.keyway.data.Schema;
 import dev.keyway.data.Type;
 import dev.keyway.data.Type.Kind;
+import dev.keyway.expression.Computation;
 import dev.keyway.expression.ExpressionPlanner;
 import dev.keyway.expression.NameScope;
 import dev.keyway.expression.eval.Choices;
@@ -18,7 +19,6 @@ import dev.keyway.expression.function.Arithmetic;
 import dev.keyway.expression.function.CallArguments;
 import dev.keyway.expression.syntax.AggregateCall;
 import dev.keyway.expression.syntax.Syntax;
-import java.io.Serializable;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,8 +30,6 @@ import java.util.function.Supplier;
  * over the group's key and its measures.
  */
 final class AggregatePlan {
-  /** A computed column as it was written. */
-  record Computation(String name, String sql, Syntax syntax) implements Serializable {}
 
   /**
    * One fold over the values of an argument that are not NULL.

@@ -2,7 +2,7 @@ package dev.keyway.expression.aggregate;
 
 import dev.keyway.data.Schema;
 import dev.keyway.data.Variables;
-import dev.keyway.expression.aggregate.AggregatePlan.Computation;
+import dev.keyway.expression.Computation;
 import dev.keyway.expression.syntax.Parser;
 import java.io.Serializable;
 import java.util.ArrayList;

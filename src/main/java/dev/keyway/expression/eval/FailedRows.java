@@ -17,6 +17,12 @@ public final class FailedRows implements Rejects {
     this.rejects = rejects;
   }
 
+  /** A node's value for each row. A row that fails is rejected once, and gives NULL. */
+  public static Column evaluate(Node node, Batch rows, Rejects rejects) {
+    FailedRows failed = new FailedRows(rows.size(), rejects);
+    return failed.blank(node.evaluate(new SelectedRows(rows, failed)));
+  }
+
   @Override
   public void reject(int row, String problem) {
     if (!failed.get(row)) {

@@ -14,27 +14,24 @@ import dev.keyway.jdbc.read.DatabaseSource;
 import dev.keyway.jdbc.write.DatabaseWrite;
 import dev.keyway.lookup.LookupBuilder;
 import dev.keyway.pipeline.Link;
-import dev.keyway.pipeline.PipelineFile;
 import dev.keyway.pipeline.Scope;
 import dev.keyway.pipeline.StepSetting;
+import dev.keyway.pipeline.step.SettingReader;
+import dev.keyway.pipeline.step.StepContext;
+import dev.keyway.pipeline.step.StepKind;
+import dev.keyway.pipeline.step.StepOutputs;
 import dev.keyway.pipeline.yaml.ConfigNode;
 import dev.keyway.step.Counters;
-import dev.keyway.step.GroupSteps;
 import dev.keyway.step.RowLimit;
 import dev.keyway.step.RowSteps;
-import dev.keyway.step.Show;
-import dev.keyway.step.Union;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /** Adds a file's steps to its plan, each after those that it reads. */
 final class StepPlanner {
-  private static final int ROWS_SHOWN = 10;
 
   private final Planning planning;
   private final Plan plan;
@@ -65,21 +62,10 @@ final class StepPlanner {
   /** Plans one step, and returns its outputs by name. */
   Map<String, Flow> add(StepSetting written) {
     Step step = written.step();
-    Added added =
-        written
-            .body()
-            .locate(
-                written.subject(),
-                () ->
-                    build(
-                        written,
-                        step,
-                        written.inputs().stream()
-                            .map(link -> flow(link).count(step, Counters.ROWS_IN))
-                            .toList()));
+    StepOutputs added = written.body().locate(written.subject(), () -> build(written));
     Map<String, Schema> schemas = new LinkedHashMap<>();
     added
-        .outputs()
+        .flows()
         .forEach(
             (output, flow) -> {
               flows.put(new Link(step.name(), output), flow.count(step, Counters.ofOutput(output)));
@@ -104,78 +90,82 @@ final class StepPlanner {
     if (maxErrors != null) {
       plan.checks().add(new Plan.Check(step.name(), planned::checkErrors));
     }
-    return added.outputs();
+    return added.flows();
   }
 
-  private record Added(
-      Map<String, Flow> outputs, String detail, LookupBuilder.@Nullable Planned lookup) {
-    Added(Map<String, Flow> outputs) {
-      this(outputs, "", null);
+  private StepOutputs build(StepSetting written) {
+    StepKind kind = written.definition();
+    if (written.body().isNull() && kind.needsSettings()) {
+      throw written.body().invalid(kind.name() + " needs its settings, indented beneath it");
     }
-
-    Added(Flow main, String detail) {
-      this(Map.of(Flow.MAIN, main), detail, null);
-    }
+    return kind.plan(written.body(), new CurrentStep(written));
   }
 
-  private Added build(StepSetting written, Step step, List<Flow> inputs) {
-    ConfigNode body = written.body();
-    if (written.kind().equals("read")) {
-      return read(step, body);
+  /** The plan as one step sees it. */
+  private final class CurrentStep implements StepContext {
+    private final StepSetting written;
+    private final List<Flow> inputs;
+
+    CurrentStep(StepSetting written) {
+      this.written = written;
+      inputs =
+          written.inputs().stream()
+              .map(link -> flow(link).count(written.step(), Counters.ROWS_IN))
+              .toList();
     }
-    if (written.kind().equals("unsupported")) {
-      throw PipelineFile.unconverted(body);
+
+    @Override
+    public Step step() {
+      return written.step();
     }
-    Flow input = inputs.get(0);
-    if (body.isNull() && !Set.of("distinct", "show").contains(written.kind())) {
-      throw body.invalid(written.kind() + " needs its settings, indented beneath it");
+
+    @Override
+    public List<Flow> inputs() {
+      return inputs;
     }
-    return switch (written.kind()) {
-      case "lookup" -> {
-        LookupBuilder.Planned lookup = lookups.add(written, input);
-        yield new Added(lookup.outputs(), "", lookup);
+
+    @Override
+    public Variables variables() {
+      return variables;
+    }
+
+    @Override
+    public SettingReader scope() {
+      return scope;
+    }
+
+    @Override
+    public void countInto(String variable) {
+      if (plan.counts().values().stream().anyMatch(variable::equalsIgnoreCase)) {
+        throw KeywayException.invalid(
+            "another count sets " + variable + " too, and one would replace the other; rename one");
       }
-      case "derive" ->
-          new Added(RowSteps.derive(step, input, Scope.sqlByName(body.map()), variables));
-      case "convert" -> new Added(RowSteps.convert(step, input, scope.types(body)));
-      case "filter" -> new Added(RowSteps.filter(step, input, body.text(), variables));
-      case "split" ->
-          new Added(RowSteps.split(step, input, Scope.sqlByName(body.map()), variables));
-      case "select" -> new Added(RowSteps.select(step, input, scope.renames(body)), "");
-      case "union" -> new Added(Union.of(step, inputs), "");
-      case "distinct" ->
-          new Added(
-              GroupSteps.distinct(step, input, body.list().stream().map(scope::text).toList()), "");
-      case "aggregate" ->
-          new Added(
-              GroupSteps.aggregate(
-                  step,
-                  input,
-                  scope.texts(body, "by"),
-                  Scope.sqlByName(body.map("compute")),
-                  variables));
-      case "count" -> count(step, input, scope.text(body));
-      case "show" -> show(step, input, body.isNull() ? ROWS_SHOWN : scope.number(body));
-      case "write" -> write(written, input);
-      default -> throw new IllegalArgumentException("no such kind of step: " + written.kind());
-    };
-  }
-
-  private Added count(Step step, Flow input, String variable) {
-    if (plan.counts().values().stream().anyMatch(variable::equalsIgnoreCase)) {
-      throw KeywayException.invalid(
-          "another count sets " + variable + " too, and one would replace the other; rename one");
+      plan.counts().put(written.name(), variable);
     }
-    plan.counts().put(step.name(), variable);
-    return new Added(input, variable);
+
+    @Override
+    public void show(int rows) {
+      plan.shows().put(written.name(), rows);
+    }
+
+    @Override
+    public StepOutputs read() {
+      return StepPlanner.this.read(step(), written.body());
+    }
+
+    @Override
+    public StepOutputs lookUp() {
+      LookupBuilder.Planned lookup = lookups.add(written, input());
+      return new StepOutputs(lookup.outputs(), "", lookup);
+    }
+
+    @Override
+    public StepOutputs write() {
+      return StepPlanner.this.write(written, input());
+    }
   }
 
-  private Added show(Step step, Flow input, int rows) {
-    plan.shows().put(step.name(), rows);
-    return new Added(input.apply(step, new Show(input.schema(), rows, false), input.schema()), "");
-  }
-
-  private Added read(Step step, ConfigNode body) {
+  private StepOutputs read(Step step, ConfigNode body) {
     Source opened = planning.open(body);
     Source source =
         lookups.ranksRowsOf(step.name()) && opened instanceof DatabaseSource database
@@ -188,14 +178,14 @@ final class StepPlanner {
     if (step.redirectsErrors()) {
       outputs.put(Flow.ERRORS, rows.sibling(Flow.ERRORS, Graph.READ_ERRORS));
     }
-    return new Added(outputs, source.name(), null);
+    return new StepOutputs(outputs, source.name(), null);
   }
 
-  private Added write(StepSetting written, Flow input) {
+  private StepOutputs write(StepSetting written, Flow input) {
     Step step = written.step();
     ConfigNode body = written.body();
     if (planning.isPreview() && !step.redirectsErrors()) {
-      return new Added(input, "");
+      return new StepOutputs(input);
     }
     Targets targets = new Targets(planning.binding(), variables);
     Sink sink;
@@ -214,7 +204,7 @@ final class StepPlanner {
       sink = table.sink();
       detail = Objects.requireNonNullElse(scope.text(body, "table"), "a statement");
     }
-    return new Added(
+    return new StepOutputs(
         RowSteps.outputs(
             step, input.schema(), input.apply(step, new SinkStage(sink), input.schema())),
         detail,

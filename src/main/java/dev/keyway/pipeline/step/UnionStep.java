@@ -1,4 +1,4 @@
-package dev.keyway.step;
+package dev.keyway.pipeline.step;
 
 import static java.util.Objects.requireNonNull;
 
@@ -14,16 +14,44 @@ import dev.keyway.engine.Flow;
 import dev.keyway.engine.Stage;
 import dev.keyway.engine.Step;
 import dev.keyway.match.Comparison;
+import dev.keyway.pipeline.yaml.ConfigNode;
+import dev.keyway.pipeline.yaml.Shape;
+import dev.keyway.step.RowSteps;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
-/** The step that joins flows end to end. */
-public final class Union {
-  private Union() {}
+/**
+ * {@code union}: all rows of several inputs, aligned by column name. A column that one lacks is
+ * NULL there.
+ */
+public final class UnionStep implements StepKind {
+  @Override
+  public Shape.Key key() {
+    return new Shape.Key(
+        "union",
+        new Shape.ListOf(Shape.TEXT),
+        "Inputs to join end to end, aligned by column name.");
+  }
 
-  /** All rows of several flows, aligned by column name. A column that one lacks is NULL there. */
-  public static Flow of(Step step, List<Flow> inputs) {
+  @Override
+  public boolean hasErrors() {
+    return false;
+  }
+
+  @Override
+  public Optional<List<ConfigNode>> ownInputs(ConfigNode settings) {
+    if (settings.list().isEmpty()) {
+      throw settings.invalid("union needs a list of inputs");
+    }
+    return Optional.of(settings.list());
+  }
+
+  @Override
+  public StepOutputs plan(ConfigNode settings, StepContext context) {
+    Step step = context.step();
+    List<Flow> inputs = context.inputs();
     Schema output = inputs.get(0).schema();
     for (Flow input : inputs) {
       for (Field field : input.schema().fields()) {
@@ -44,7 +72,7 @@ public final class Union {
                   .get(Flow.MAIN));
       aligned.add(converted.apply(step, new Branch(aligned.size(), inputs.size()), output));
     }
-    return Flow.flatten(aligned);
+    return new StepOutputs(Flow.flatten(aligned));
   }
 
   /** Orders the copies of a row that reach a union by several of its inputs. */
