@@ -5,11 +5,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.keyway.data.Bytes;
 import dev.keyway.data.KeywayException;
 import dev.keyway.io.Secret;
-import dev.keyway.jdbc.dialect.SqliteDialect;
 import java.io.Serializable;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -108,11 +109,10 @@ public final class Database implements Serializable {
     return digest(address().url + "\n" + settings);
   }
 
-  /** Whether both open one SQLite file, which takes one writer at a time. Connects to nothing. */
+  /** Whether both open one file that takes one writer at a time. Connects to nothing. */
   public boolean sharesWriteLockWith(Database other) {
-    return dialect() instanceof SqliteDialect
-        && other.dialect() instanceof SqliteDialect
-        && SqliteDialect.file(address().url).equals(SqliteDialect.file(other.address().url));
+    Optional<Path> file = dialect().singleWriterFile(address().url);
+    return file.isPresent() && file.equals(other.dialect().singleWriterFile(other.address().url));
   }
 
   /** Equal for all connections that can wait for each other's locks. */

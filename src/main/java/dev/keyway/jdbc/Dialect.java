@@ -4,22 +4,19 @@ import dev.keyway.data.Batch;
 import dev.keyway.data.Column;
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.Type;
-import dev.keyway.jdbc.dialect.Db2Dialect;
-import dev.keyway.jdbc.dialect.H2Dialect;
-import dev.keyway.jdbc.dialect.MariaDbDialect;
-import dev.keyway.jdbc.dialect.OracleDialect;
-import dev.keyway.jdbc.dialect.SqlServerDialect;
-import dev.keyway.jdbc.dialect.SqliteDialect;
-import dev.keyway.jdbc.dialect.postgres.PostgresDialect;
+import dev.keyway.data.Value;
+import dev.keyway.expression.syntax.SqlScanner;
 import dev.keyway.jdbc.sql.DialectFeature;
 import dev.keyway.jdbc.sql.JoinedUpdate;
 import dev.keyway.jdbc.sql.Sql;
 import dev.keyway.jdbc.sql.SqlColumn;
+import dev.keyway.jdbc.sql.SqlSyntax;
 import dev.keyway.jdbc.sql.SqlType;
 import dev.keyway.jdbc.sql.Table;
 import dev.keyway.jdbc.sql.TableName;
 import dev.keyway.jdbc.sql.UserSql;
 import dev.keyway.jdbc.sql.Values;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSetMetaData;
@@ -31,7 +28,10 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.ServiceLoader;
 import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -39,37 +39,59 @@ import org.jspecify.annotations.Nullable;
 /**
  * What differs between databases. This class speaks standard SQL, for a database that has no class
  * of its own. Dialects hold no state.
+ *
+ * <p>To add a database, extend this class, override {@link #serves} and whatever differs, and name
+ * the class in {@code META-INF/services/dev.keyway.jdbc.Dialect}.
  */
-public class Dialect {
+public class Dialect implements SqlSyntax {
   /** How long a run waits for its turn, where the database would not wait for ever. */
   public static final Duration LOCK_WAIT = Duration.ofHours(1);
 
-  private final Set<DialectFeature> traits;
+  private static final Map<String, Dialect> BY_SUBPROTOCOL = new ConcurrentHashMap<>();
 
-  public Dialect(DialectFeature... traits) {
-    this.traits = Set.of(traits);
+  private final SqlScanner scanner;
+  private final Set<DialectFeature> features;
+
+  protected Dialect(SqlScanner scanner, DialectFeature... features) {
+    this.scanner = scanner;
+    this.features = Set.of(features);
   }
 
+  /** The registered dialect that serves a JDBC URL, or else the standard one. */
   public static Dialect of(String url) {
     String[] parts = url.split(":", 3);
     if (parts.length < 3 || !parts[0].equals("jdbc")) {
       throw KeywayException.invalid(
           "its url is not a JDBC URL, such as jdbc:postgresql://host/database or jdbc:h2:./warehouse");
     }
-    return switch (parts[1]) {
-      case "postgresql" -> new PostgresDialect();
-      case "h2" -> new H2Dialect();
-      case "sqlite" -> new SqliteDialect();
-      case "mariadb", "mysql" -> new MariaDbDialect();
-      case "sqlserver" -> new SqlServerDialect();
-      case "oracle" -> new OracleDialect();
-      case "db2" -> new Db2Dialect();
-      default -> new Dialect(DialectFeature.DDL_COMMITS, DialectFeature.OUT_PARAMETERS);
-    };
+    return BY_SUBPROTOCOL.computeIfAbsent(parts[1], Dialect::find);
   }
 
-  public final boolean has(DialectFeature trait) {
-    return traits.contains(trait);
+  private static Dialect find(String subprotocol) {
+    for (Dialect dialect : ServiceLoader.load(Dialect.class, Dialect.class.getClassLoader())) {
+      if (dialect.serves(subprotocol)) {
+        return dialect;
+      }
+    }
+    return new Dialect(
+        new SqlScanner(SqlScanner.Rule.BACKTICKS),
+        DialectFeature.DDL_COMMITS,
+        DialectFeature.OUT_PARAMETERS);
+  }
+
+  /** Whether this is the dialect for URLs that have this word after {@code jdbc:}. */
+  protected boolean serves(String subprotocol) {
+    return false;
+  }
+
+  @Override
+  public final boolean has(DialectFeature feature) {
+    return features.contains(feature);
+  }
+
+  @Override
+  public final SqlScanner scanner() {
+    return scanner;
   }
 
   // Connecting
@@ -91,6 +113,11 @@ public class Dialect {
 
   public boolean isEmbedded(String url) {
     return false;
+  }
+
+  /** The file of a located URL, if it takes one writer at a time. */
+  public Optional<Path> singleWriterFile(String url) {
+    return Optional.empty();
   }
 
   public Connection connect(String url, Properties properties) throws SQLException {
@@ -121,6 +148,7 @@ public class Dialect {
     return table;
   }
 
+  @Override
   public String quote(String name) {
     return '"' + name.replace("\"", "\"\"") + '"';
   }
@@ -185,6 +213,17 @@ public class Dialect {
     for (int column = 0; column < batch.width(); column++) {
       bind(statement, before + column + 1, batch.column(column), row);
     }
+  }
+
+  /**
+   * Whether a value may come back other than it went in: JSON respelled, a number or a time
+   * rounded, the empty string as NULL.
+   */
+  public boolean mayAlter(SqlType type) {
+    return switch (type.form()) {
+      case SINGLE, FLOATING, OPAQUE -> true;
+      default -> false;
+    };
   }
 
   /** How an INSERT marks a value of this type. */
@@ -252,6 +291,11 @@ public class Dialect {
     return quote(column.name());
   }
 
+  /** A value to search a key column for, written so that an index on the column is used. */
+  public Sql key(SqlColumn column, Value value) {
+    return Sql.of(value);
+  }
+
   /** A condition that holds for the rows with one of these keys, where NULL equals NULL. */
   public Sql among(List<SqlColumn> columns, Batch keys) {
     return KeyConditions.listed(this, columns, keys);
@@ -275,6 +319,11 @@ public class Dialect {
     for (TableName table : tables) {
       session.execute("LOCK TABLE " + table.sql(this) + " IN EXCLUSIVE MODE");
     }
+  }
+
+  /** What ends a query so that it sees the latest rows, and not its transaction's snapshot. */
+  public String latestRows() {
+    return "";
   }
 
   /** Makes a session's statements fail after waiting this long for a lock, if the database can. */

@@ -2,12 +2,9 @@ package dev.keyway.jdbc;
 
 import dev.keyway.data.Batch;
 import dev.keyway.data.Column;
-import dev.keyway.data.Type;
 import dev.keyway.data.Value;
-import dev.keyway.jdbc.dialect.postgres.PostgresValues;
 import dev.keyway.jdbc.sql.Sql;
 import dev.keyway.jdbc.sql.SqlColumn;
-import dev.keyway.jdbc.sql.SqlType;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -18,7 +15,7 @@ import java.util.stream.IntStream;
 public final class KeyConditions {
   /** Makes the condition for keys that have no NULL. */
   @FunctionalInterface
-  private interface Form {
+  public interface Form {
     Sql of(List<String> names, List<SqlColumn> columns, Batch keys);
   }
 
@@ -26,16 +23,15 @@ public final class KeyConditions {
 
   /** With a parameter for each value. */
   static Sql listed(Dialect dialect, List<SqlColumn> columns, Batch keys) {
-    return byNulls(dialect, columns, keys, KeyConditions::list);
-  }
-
-  /** With one of PostgreSQL's arrays for each column. */
-  public static Sql arrays(Dialect dialect, List<SqlColumn> columns, Batch keys) {
-    return byNulls(dialect, columns, keys, KeyConditions::unnest);
+    return byNulls(
+        dialect,
+        columns,
+        keys,
+        (names, compared, values) -> list(dialect, names, compared, values));
   }
 
   /** Keys with NULLs in the same columns share one part of the condition. */
-  private static Sql byNulls(Dialect dialect, List<SqlColumn> columns, Batch keys, Form form) {
+  public static Sql byNulls(Dialect dialect, List<SqlColumn> columns, Batch keys, Form form) {
     List<Sql> alternatives = new ArrayList<>();
     for (Batch rest = keys; rest.size() > 0; ) {
       Batch all = rest;
@@ -73,12 +69,16 @@ public final class KeyConditions {
     return true;
   }
 
-  private static Sql list(List<String> names, List<SqlColumn> columns, Batch keys) {
+  private static Sql list(
+      Dialect dialect, List<String> names, List<SqlColumn> columns, Batch keys) {
     List<Object> rows = new ArrayList<>();
     for (int row = 0; row < keys.size(); row++) {
       List<Object> parts = new ArrayList<>();
       for (int column = 0; column < keys.width(); column++) {
-        Value value = new Value(keys.column(column).type(), keys.column(column).get(row));
+        Sql value =
+            dialect.key(
+                columns.get(column),
+                new Value(keys.column(column).type(), keys.column(column).get(row)));
         parts.add(keys.width() == 1 ? value : Sql.of(names.get(column), " = ", value));
       }
       rows.add(Sql.join(" AND ", parts));
@@ -86,27 +86,5 @@ public final class KeyConditions {
     return keys.width() == 1
         ? Sql.of(names.get(0), " IN (", Sql.join(", ", rows), ")")
         : Sql.of("(", Sql.join(" OR ", rows), ")");
-  }
-
-  /** An array has its column's very type, or the server would not hash it. */
-  private static Sql unnest(List<String> names, List<SqlColumn> columns, Batch keys) {
-    List<Sql> arrays = new ArrayList<>();
-    for (int column = 0; column < keys.width(); column++) {
-      SqlType type = columns.get(column).type();
-      String element =
-          type.kind() == Type.Kind.INT
-              ? "int" + type.size() / Byte.SIZE
-              : type.name().equals("varchar") ? "text" : type.name();
-      arrays.add(
-          Sql.of(Value.text(PostgresValues.array(keys.column(column))), "::" + element + "[]"));
-    }
-    return keys.width() == 1
-        ? Sql.of(names.get(0), " = ANY(", arrays.get(0), ")")
-        : Sql.of(
-            "(",
-            String.join(", ", names),
-            ") IN (SELECT * FROM unnest(",
-            Sql.join(", ", arrays),
-            "))");
   }
 }

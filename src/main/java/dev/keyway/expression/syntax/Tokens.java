@@ -10,6 +10,7 @@ import java.util.Set;
 final class Tokens {
   private static final int LONGEST_EXPRESSION = 65_536;
   private static final Set<String> PAIRS = Set.of("<=", ">=", "<>", "!=", "||", "::");
+  private static final SqlScanner SCANNER = new SqlScanner(SqlScanner.Rule.BRACKETS);
 
   private final String sql;
   private final List<Token> tokens = new ArrayList<>();
@@ -71,26 +72,14 @@ final class Tokens {
     if (Character.isWhitespace(first) || Character.isSpaceChar(first)) {
       return at + 1;
     }
-    if (sql.startsWith("--", at)) {
-      int end = sql.indexOf('\n', at);
-      return end < 0 ? sql.length() : end;
-    }
-    if (sql.startsWith("/*", at)) {
-      int end = sql.indexOf("*/", at + 2);
-      if (end < 0) {
-        throw Syntax.mistake(sql, at, "this comment is never closed");
-      }
-      return end + 2;
+    SqlScanner.Span span =
+        SCANNER.spanAt(sql, sql.regionMatches(true, at, "N'", 0, 2) ? at + 1 : at);
+    if (span != null) {
+      return add(span);
     }
     if (sql.startsWith("${", at) || first == '@') {
       throw Syntax.mistake(
           sql, at, "in an expression a parameter is written :name, not ${name} or @name");
-    }
-    if (first == '\'' || sql.regionMatches(true, at, "N'", 0, 2)) {
-      return scanQuoted(Sort.STRING, sql.indexOf('\'', at), '\'');
-    }
-    if (first == '"' || first == '[') {
-      return scanQuoted(Sort.QUOTED_NAME, at, first == '[' ? ']' : '"');
     }
     if (isDigit(at) || (first == '.' && isDigit(at + 1))) {
       return add(Sort.NUMBER, at, at, numberEnd(at));
@@ -110,16 +99,19 @@ final class Tokens {
     return to;
   }
 
-  private int scanQuoted(Sort sort, int start, char closer) {
-    StringBuilder text = new StringBuilder();
-    for (int at = start + 1; at < sql.length(); at++) {
-      if (sql.charAt(at) == closer && charAt(++at) != closer) {
-        tokens.add(new Token(sort, text.toString(), start));
-        return at;
-      }
-      text.append(sql.charAt(at));
+  private int add(SqlScanner.Span span) {
+    boolean isComment = span.kind() == SqlScanner.Kind.COMMENT;
+    if (!span.isClosed()) {
+      String opened = isComment ? "comment" : String.valueOf(sql.charAt(span.start()));
+      throw Syntax.mistake(sql, span.start(), "this " + opened + " is never closed");
     }
-    throw Syntax.mistake(sql, start, "this " + sql.charAt(start) + " is never closed");
+    if (!isComment) {
+      String close = sql.substring(span.end() - 1, span.end());
+      String text = sql.substring(span.start() + 1, span.end() - 1).replace(close + close, close);
+      Sort sort = span.kind() == SqlScanner.Kind.STRING ? Sort.STRING : Sort.QUOTED_NAME;
+      tokens.add(new Token(sort, text, span.start()));
+    }
+    return span.end();
   }
 
   private int numberEnd(int start) {

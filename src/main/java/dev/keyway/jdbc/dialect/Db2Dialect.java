@@ -2,6 +2,7 @@ package dev.keyway.jdbc.dialect;
 
 import dev.keyway.data.Column;
 import dev.keyway.data.Type;
+import dev.keyway.expression.syntax.SqlScanner;
 import dev.keyway.jdbc.Catalog;
 import dev.keyway.jdbc.Dialect;
 import dev.keyway.jdbc.Drivers;
@@ -20,7 +21,12 @@ import java.util.Properties;
 /** Db2 11.1 and later, for Linux, Unix and Windows. Upserts need a user temporary table space. */
 public final class Db2Dialect extends Dialect {
   public Db2Dialect() {
-    super(DialectFeature.OUT_PARAMETERS, DialectFeature.NESTED_LOOPS);
+    super(new SqlScanner(), DialectFeature.OUT_PARAMETERS, DialectFeature.NESTED_LOOPS);
+  }
+
+  @Override
+  protected boolean serves(String subprotocol) {
+    return subprotocol.equals("db2");
   }
 
   /** The driver otherwise gives only an error's codes. */

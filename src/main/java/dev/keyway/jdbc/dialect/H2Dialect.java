@@ -3,6 +3,7 @@ package dev.keyway.jdbc.dialect;
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.Type;
 import dev.keyway.data.Value;
+import dev.keyway.expression.syntax.SqlScanner;
 import dev.keyway.jdbc.Database;
 import dev.keyway.jdbc.Dialect;
 import dev.keyway.jdbc.Drivers;
@@ -21,6 +22,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Properties;
+import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.slf4j.LoggerFactory;
@@ -34,11 +36,18 @@ public final class H2Dialect extends Dialect {
 
   public H2Dialect() {
     super(
-        DialectFeature.NESTED_COMMENTS,
-        DialectFeature.DOLLAR_QUOTES,
+        new SqlScanner(
+            SqlScanner.Rule.BACKTICKS,
+            SqlScanner.Rule.NESTED_COMMENTS,
+            SqlScanner.Rule.DOLLAR_QUOTES),
         DialectFeature.DDL_COMMITS,
         DialectFeature.DESCRIBES_PARAMETERS,
         DialectFeature.NESTED_LOOPS);
+  }
+
+  @Override
+  protected boolean serves(String subprotocol) {
+    return subprotocol.equals("h2");
   }
 
   @Override

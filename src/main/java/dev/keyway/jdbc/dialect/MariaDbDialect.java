@@ -4,6 +4,7 @@ import dev.keyway.data.Column;
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.Type;
 import dev.keyway.data.Value;
+import dev.keyway.expression.syntax.SqlScanner;
 import dev.keyway.jdbc.Dialect;
 import dev.keyway.jdbc.Drivers;
 import dev.keyway.jdbc.Loader;
@@ -62,13 +63,24 @@ public final class MariaDbDialect extends Dialect {
 
   public MariaDbDialect() {
     super(
-        DialectFeature.MYSQL_SYNTAX,
+        new SqlScanner(
+            SqlScanner.Rule.BACKTICKS,
+            SqlScanner.Rule.HASH_COMMENTS,
+            SqlScanner.Rule.BACKSLASH_ESCAPES),
+        DialectFeature.CODE_COMMENTS,
+        DialectFeature.BEGIN_COMMITS,
+        DialectFeature.TEMPORARY_DDL_KEEPS_TRANSACTION,
         DialectFeature.DDL_COMMITS,
         DialectFeature.LOCKS_BY_NAME,
         DialectFeature.CATALOGS_AS_SCHEMAS,
         DialectFeature.OUT_PARAMETERS,
         DialectFeature.SKIPS_IDENTITIES,
         DialectFeature.NESTED_LOOPS);
+  }
+
+  @Override
+  protected boolean serves(String subprotocol) {
+    return subprotocol.equals("mariadb") || subprotocol.equals("mysql");
   }
 
   /**
@@ -313,6 +325,11 @@ public final class MariaDbDialect extends Dialect {
             "another run has been writing to " + table.name() + " for too long", "HYT00");
       }
     }
+  }
+
+  @Override
+  public String latestRows() {
+    return " LOCK IN SHARE MODE";
   }
 
   @Override

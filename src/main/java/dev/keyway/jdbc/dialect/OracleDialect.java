@@ -2,6 +2,8 @@ package dev.keyway.jdbc.dialect;
 
 import dev.keyway.data.Column;
 import dev.keyway.data.Type;
+import dev.keyway.data.Value;
+import dev.keyway.expression.syntax.SqlScanner;
 import dev.keyway.jdbc.Dialect;
 import dev.keyway.jdbc.Drivers;
 import dev.keyway.jdbc.Session;
@@ -26,7 +28,17 @@ public final class OracleDialect extends Dialect {
   private static final int UNIQUE_CONSTRAINT = 1;
 
   public OracleDialect() {
-    super(DialectFeature.ORACLE_SYNTAX, DialectFeature.DDL_COMMITS, DialectFeature.OUT_PARAMETERS);
+    super(
+        new SqlScanner(SqlScanner.Rule.Q_QUOTES),
+        DialectFeature.SLASH_ENDS_BLOCKS,
+        DialectFeature.FIXED_JOIN_COLUMNS,
+        DialectFeature.DDL_COMMITS,
+        DialectFeature.OUT_PARAMETERS);
+  }
+
+  @Override
+  protected boolean serves(String subprotocol) {
+    return subprotocol.equals("oracle");
   }
 
   /** The driver otherwise sends a double as a NUMBER, which has no NaN and a smaller range. */
@@ -89,6 +101,19 @@ public final class OracleDialect extends Dialect {
     } else {
       super.bind(statement, index, column, row);
     }
+  }
+
+  @Override
+  public boolean mayAlter(SqlType type) {
+    return type.kind().isBytes() || super.mayAlter(type);
+  }
+
+  /** Beside a TIMESTAMP, which is what the driver binds, a DATE column is converted row by row. */
+  @Override
+  public Sql key(SqlColumn column, Value value) {
+    return column.type().name().equals("date")
+        ? Sql.of("CAST(", value, " AS DATE)")
+        : super.key(column, value);
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.keyway.jdbc.dialect;
 
 import dev.keyway.data.Type;
 import dev.keyway.data.Value;
+import dev.keyway.expression.syntax.SqlScanner;
 import dev.keyway.jdbc.Catalog;
 import dev.keyway.jdbc.Dialect;
 import dev.keyway.jdbc.Drivers;
@@ -29,6 +30,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
+import java.util.UUID;
 
 /** SQL Server 2016 and later, and Azure SQL. */
 public final class SqlServerDialect extends Dialect {
@@ -38,11 +40,15 @@ public final class SqlServerDialect extends Dialect {
 
   public SqlServerDialect() {
     super(
-        DialectFeature.BRACKETS,
-        DialectFeature.NESTED_COMMENTS,
+        SqlScanner.T_SQL,
         DialectFeature.BATCHES,
         DialectFeature.LOCKS_BY_NAME,
         DialectFeature.OUT_PARAMETERS);
+  }
+
+  @Override
+  protected boolean serves(String subprotocol) {
+    return subprotocol.equals("sqlserver");
   }
 
   @Override
@@ -148,6 +154,11 @@ public final class SqlServerDialect extends Dialect {
       case BYTES -> "VARBINARY(MAX)";
       default -> super.declare(type);
     };
+  }
+
+  @Override
+  public boolean mayAlter(SqlType type) {
+    return type.name().endsWith("datetime") || super.mayAlter(type);
   }
 
   @Override

@@ -3,6 +3,7 @@ package dev.keyway.jdbc.dialect;
 import dev.keyway.data.Column;
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.Type;
+import dev.keyway.expression.syntax.SqlScanner;
 import dev.keyway.io.Storage;
 import dev.keyway.jdbc.Dialect;
 import dev.keyway.jdbc.Drivers;
@@ -28,7 +29,9 @@ import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Properties;
+import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -39,10 +42,15 @@ public final class SqliteDialect extends Dialect {
 
   public SqliteDialect() {
     super(
-        DialectFeature.BRACKETS,
+        new SqlScanner(SqlScanner.Rule.BACKTICKS, SqlScanner.Rule.BRACKETS),
         DialectFeature.LOCKS_BY_NAME,
         DialectFeature.READS_BLOCK_WRITES,
         DialectFeature.NESTED_LOOPS);
+  }
+
+  @Override
+  protected boolean serves(String subprotocol) {
+    return subprotocol.equals("sqlite");
   }
 
   @Override
@@ -65,7 +73,7 @@ public final class SqliteDialect extends Dialect {
   }
 
   /** The file of a located URL, with links followed if it exists. */
-  public static Path file(String url) {
+  private static Path file(String url) {
     String written = FILE.matcher(url).replaceFirst("$2");
     Path file =
         Path.of(
@@ -79,6 +87,11 @@ public final class SqliteDialect extends Dialect {
     } catch (IOException absent) {
       return file;
     }
+  }
+
+  @Override
+  public Optional<Path> singleWriterFile(String url) {
+    return Optional.of(file(url));
   }
 
   @Override

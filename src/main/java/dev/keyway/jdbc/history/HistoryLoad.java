@@ -8,10 +8,8 @@ import dev.keyway.jdbc.Dialect;
 import dev.keyway.jdbc.Session;
 import dev.keyway.jdbc.TemporaryTable;
 import dev.keyway.jdbc.sql.ColumnCoercion;
-import dev.keyway.jdbc.sql.DialectFeature;
 import dev.keyway.jdbc.sql.Sql;
 import dev.keyway.jdbc.sql.SqlColumn;
-import dev.keyway.jdbc.sql.SqlType;
 import dev.keyway.jdbc.write.TableLoad;
 import dev.keyway.spill.Batches;
 import java.sql.SQLException;
@@ -57,23 +55,9 @@ public final class HistoryLoad implements TableLoad {
   public void prepare(Session session) throws SQLException {
     statements = new HistoryStatements(session, plan);
     List<SqlColumn> columns = plan.version().subList(0, plan.staged().size());
-    if (columns.stream().anyMatch(column -> mayAlter(session.dialect(), column.type()))) {
+    if (columns.stream().anyMatch(column -> session.dialect().mayAlter(column.type()))) {
       roundTrip = TemporaryTable.create(session, plan.table().name(), columns);
     }
-  }
-
-  /**
-   * Whether a value may come back other than it went in: JSON respelled, a number or a time
-   * rounded, the empty string as NULL. It would then look like a change in every run.
-   */
-  private static boolean mayAlter(Dialect dialect, SqlType type) {
-    return switch (type.form()) {
-      case SINGLE, FLOATING, OPAQUE -> true;
-      default ->
-          type.kind().isBytes()
-              ? dialect.has(DialectFeature.ORACLE_SYNTAX)
-              : type.name().endsWith("datetime") && dialect.has(DialectFeature.BATCHES);
-    };
   }
 
   @Override

@@ -103,11 +103,11 @@ final class HistoryStatements {
             updates.from(),
             join(),
             copied,
-            JoinedUpdate.stamps(dialect, plan.mapping()),
+            JoinedUpdate.stamps(dialect, plan.mapping().onUpdate()),
             Sql.of(updates.number() + " = " + parts));
-    // Oracle's MERGE cannot change a column that it joins by.
+
     boolean changesIdentity = !Collections.disjoint(columns, plan.identity());
-    return changesIdentity && dialect.has(DialectFeature.ORACLE_SYNTAX)
+    return changesIdentity && dialect.has(DialectFeature.FIXED_JOIN_COLUMNS)
         ? update.withSubqueries()
         : dialect.update(update);
   }

@@ -2,22 +2,22 @@ package dev.keyway.jdbc.sql;
 
 /** A way in which a database departs from the plainest reading of standard SQL. */
 public enum DialectFeature {
-  /** A backslash escapes the next character of a string, and {@code #} starts a comment. */
-  MYSQL_SYNTAX,
-  /** Names may be written in square brackets. */
-  BRACKETS,
-  /** Block comments nest. */
-  NESTED_COMMENTS,
-  /** Strings may be written between {@code $tag$} marks. */
-  DOLLAR_QUOTES,
-  /** A question mark is an operator, and strings marked E have escapes. */
-  POSTGRES_SYNTAX,
-  /** Strings may be written {@code q'[...]'}, and a block runs up to a line with one slash. */
-  ORACLE_SYNTAX,
+  /** The server runs what a comment that starts with an exclamation mark holds. */
+  CODE_COMMENTS,
+  /** A question mark may be an operator, so the driver needs it doubled. */
+  QUESTION_MARK_OPERATORS,
+  /** A block of procedural code runs up to a line with one slash. */
+  SLASH_ENDS_BLOCKS,
   /** The server takes many statements at once, and they share variables. */
   BATCHES,
   /** CREATE, ALTER and DROP commit the open transaction. */
   DDL_COMMITS,
+  /** They do not if they say TEMPORARY. */
+  TEMPORARY_DDL_KEEPS_TRANSACTION,
+  /** BEGIN, START TRANSACTION and LOCK TABLES commit the open transaction. */
+  BEGIN_COMMITS,
+  /** An update of a join cannot change a column that it joins by. */
+  FIXED_JOIN_COLUMNS,
   /** A lock needs no table and outlives DDL, so it is taken before tables are made. */
   LOCKS_BY_NAME,
   /** An open result keeps writers waiting. */

@@ -1,7 +1,5 @@
 package dev.keyway.jdbc.sql;
 
-import dev.keyway.jdbc.Dialect;
-import dev.keyway.jdbc.write.ColumnMapping;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -22,10 +20,10 @@ public record JoinedUpdate(
     Map<String, String> copied,
     Map<String, Sql> stamped,
     Sql filter) {
-  /** A mapping's {@code on_update}, by quoted names. */
-  public static Map<String, Sql> stamps(Dialect dialect, ColumnMapping mapping) {
+  /** Some columns' SQL, by their quoted names. */
+  public static Map<String, Sql> stamps(SqlSyntax syntax, Map<SqlColumn, Sql> onUpdate) {
     Map<String, Sql> stamps = new LinkedHashMap<>();
-    mapping.onUpdate().forEach((column, sql) -> stamps.put(dialect.quote(column.name()), sql));
+    onUpdate.forEach((column, sql) -> stamps.put(syntax.quote(column.name()), sql));
     return stamps;
   }
 

@@ -1,6 +1,5 @@
 package dev.keyway.jdbc.sql;
 
-import dev.keyway.jdbc.Dialect;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -12,7 +11,7 @@ final class StatementSplitter {
   private static final int WORDS_BEFORE_A_ROUTINE = 12;
 
   private final List<SqlToken> tokens;
-  private final Dialect dialect;
+  private final SqlSyntax syntax;
   private final List<List<SqlToken>> statements = new ArrayList<>();
   private int start;
   private int words;
@@ -20,13 +19,13 @@ final class StatementSplitter {
   private boolean mayBeRoutine;
   private boolean isRoutine;
 
-  private StatementSplitter(List<SqlToken> tokens, Dialect dialect) {
+  private StatementSplitter(List<SqlToken> tokens, SqlSyntax syntax) {
     this.tokens = tokens;
-    this.dialect = dialect;
+    this.syntax = syntax;
   }
 
-  static List<List<SqlToken>> split(List<SqlToken> tokens, Dialect dialect) {
-    StatementSplitter splitter = new StatementSplitter(tokens, dialect);
+  static List<List<SqlToken>> split(List<SqlToken> tokens, SqlSyntax syntax) {
+    StatementSplitter splitter = new StatementSplitter(tokens, syntax);
     for (int at = 0; at < tokens.size(); at++) {
       if (splitter.isSeparator(at)) {
         splitter.end(at);
@@ -40,14 +39,16 @@ final class StatementSplitter {
 
   private boolean isSeparator(int at) {
     SqlToken token = tokens.get(at);
-    boolean oracle = dialect.has(DialectFeature.ORACLE_SYNTAX);
+    boolean slashEndsBlocks = syntax.has(DialectFeature.SLASH_ENDS_BLOCKS);
     if (!token.is(";")) {
-      return (token.is("GO") || (oracle && token.is("/"))) && endsLine(at, -1) && endsLine(at, 1);
+      return (token.is("GO") || (slashEndsBlocks && token.is("/")))
+          && endsLine(at, -1)
+          && endsLine(at, 1);
     }
-    if (dialect.has(DialectFeature.BATCHES)) {
+    if (syntax.has(DialectFeature.BATCHES)) {
       return words > 0 && neighbour(at, 1).text().isEmpty() && mayDropSemicolon();
     }
-    return depth <= 0 && !(oracle && isRoutine);
+    return depth <= 0 && !(slashEndsBlocks && isRoutine);
   }
 
   /** A query may become a subquery, and loses its last semicolon; T-SQL's MERGE needs it. */
@@ -91,7 +92,7 @@ final class StatementSplitter {
                           "DEFERRED",
                           "EXCLUSIVE",
                           "ISOLATION"))
-              || (token.is("DECLARE") && dialect.has(DialectFeature.ORACLE_SYNTAX));
+              || (token.is("DECLARE") && syntax.has(DialectFeature.SLASH_ENDS_BLOCKS));
     }
     mayBeRoutine &= words < WORDS_BEFORE_A_ROUTINE && !token.is("TABLE", "VIEW", "INDEX");
     isRoutine |= mayBeRoutine && token.is("TRIGGER", "PROCEDURE", "FUNCTION", "EVENT", "PACKAGE");

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.keyway.data.Bytes;
 import dev.keyway.data.KeywayException;
-import dev.keyway.jdbc.Dialect;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -59,10 +58,10 @@ public record TableName(String catalog, String schema, String name) implements S
         && (last == 0 || schema.isEmpty() || parts.get(last - 1).text().equalsIgnoreCase(schema));
   }
 
-  public String sql(Dialect dialect) {
+  public String sql(SqlSyntax syntax) {
     return Stream.of(catalog, schema, name)
         .filter(part -> !part.isEmpty())
-        .map(dialect::quote)
+        .map(syntax::quote)
         .collect(Collectors.joining("."));
   }
 

@@ -3,8 +3,6 @@ package dev.keyway.jdbc.sql;
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.Value;
 import dev.keyway.data.Variables;
-import dev.keyway.jdbc.Dialect;
-import dev.keyway.jdbc.dialect.SqlServerDialect;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -18,23 +16,23 @@ public final class UserSql {
 
   private final List<SqlToken> tokens;
   private final List<SqlToken> words;
-  private final Dialect dialect;
+  private final SqlSyntax syntax;
 
-  private UserSql(List<SqlToken> tokens, Dialect dialect) {
+  private UserSql(List<SqlToken> tokens, SqlSyntax syntax) {
     int end = tokens.size();
     while (end > 0 && tokens.get(end - 1).isBlank()) {
       end--;
     }
     this.tokens = tokens.subList(0, end);
-    this.dialect = dialect;
-    words = tokens.stream().flatMap(token -> token.words(dialect)).toList();
+    this.syntax = syntax;
+    words = tokens.stream().flatMap(token -> token.words(syntax)).toList();
   }
 
   /** The statements of a script. */
-  public static List<UserSql> all(String sql, Dialect dialect) {
+  public static List<UserSql> all(String sql, SqlSyntax syntax) {
     String text = sql.startsWith("\uFEFF") ? sql.substring(1) : sql;
-    return StatementSplitter.split(SqlToken.scan(text, dialect), dialect).stream()
-        .map(statement -> new UserSql(statement, dialect))
+    return StatementSplitter.split(SqlToken.scan(text, syntax), syntax).stream()
+        .map(statement -> new UserSql(statement, syntax))
         .filter(statement -> !statement.words.isEmpty())
         .toList();
   }
@@ -44,8 +42,8 @@ public final class UserSql {
    *
    * @param setting what a message calls it
    */
-  public static UserSql one(String setting, String sql, Dialect dialect) {
-    List<UserSql> statements = all(sql, dialect);
+  public static UserSql one(String setting, String sql, SqlSyntax syntax) {
+    List<UserSql> statements = all(sql, syntax);
     if (statements.size() != 1) {
       throw KeywayException.invalid(
           statements.isEmpty()
@@ -60,8 +58,8 @@ public final class UserSql {
 
   /** A condition with its variables bound, or null if there is none. */
   public static @Nullable Sql condition(
-      @Nullable String where, Dialect dialect, Variables variables) {
-    return where == null ? null : one("where", where, dialect).bind(variables);
+      @Nullable String where, SqlSyntax syntax, Variables variables) {
+    return where == null ? null : one("where", where, syntax).bind(variables);
   }
 
   /** The parameters' names, once for each time that they occur. */
@@ -85,7 +83,9 @@ public final class UserSql {
         pieces.add(values.apply(token.text().substring(1)));
       } else {
         pieces.add(
-            token.is("?") && dialect.has(DialectFeature.POSTGRES_SYNTAX) ? "??" : token.text());
+            token.is("?") && syntax.has(DialectFeature.QUESTION_MARK_OPERATORS)
+                ? "??"
+                : token.text());
       }
     }
     return Sql.join("", pieces);
@@ -113,7 +113,7 @@ public final class UserSql {
         .anyMatch(
             word ->
                 word.is(name)
-                    || (word.isName() && word.text().equalsIgnoreCase(dialect.quote(name))));
+                    || (word.isName() && word.text().equalsIgnoreCase(syntax.quote(name))));
   }
 
   public boolean startsWith(String... keywords) {
@@ -146,15 +146,16 @@ public final class UserSql {
             "ANALYZE",
             "OPTIMIZE",
             "COMMENT");
-    boolean isExempt = dialect.has(DialectFeature.MYSQL_SYNTAX) && hasClause("TEMPORARY");
+    boolean isExempt =
+        syntax.has(DialectFeature.TEMPORARY_DDL_KEEPS_TRANSACTION) && hasClause("TEMPORARY");
     boolean startsAnother =
-        dialect.has(DialectFeature.MYSQL_SYNTAX)
+        syntax.has(DialectFeature.BEGIN_COMMITS)
             && startsWith("START", "BEGIN", "LOCK")
             && !hasClause("ATOMIC");
     return startsWith("END")
         || startsAnother
         || (hasClause("COMMIT") && !startsWith("CREATE", "ALTER", "DECLARE"))
-        || (isDdl && !isExempt && dialect.has(DialectFeature.DDL_COMMITS));
+        || (isDdl && !isExempt && syntax.has(DialectFeature.DDL_COMMITS));
   }
 
   /**
@@ -162,7 +163,7 @@ public final class UserSql {
    * holds many statements, and names a savepoint without TO.
    */
   public boolean rollsBack() {
-    return dialect instanceof SqlServerDialect
+    return syntax.has(DialectFeature.BATCHES)
         ? hasClause("ROLLBACK")
             && !startsWith("CREATE", "ALTER")
             && !hasClause("SAVE", "THROW", "RAISERROR")

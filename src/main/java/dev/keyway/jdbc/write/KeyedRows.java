@@ -7,7 +7,6 @@ import dev.keyway.jdbc.Selection;
 import dev.keyway.jdbc.Session;
 import dev.keyway.jdbc.TemporaryTable;
 import dev.keyway.jdbc.read.KeyVariants;
-import dev.keyway.jdbc.sql.DialectFeature;
 import dev.keyway.jdbc.sql.JoinedUpdate;
 import dev.keyway.jdbc.sql.Sql;
 import dev.keyway.jdbc.sql.SqlColumn;
@@ -135,8 +134,7 @@ final class KeyedRows {
             "SELECT " + verdict + " AS verdict FROM " + plan.name(),
             " JOIN " + temporary.from() + " ON " + join(),
             Sql.where(plan.where()),
-            // MySQL would otherwise show the rows as they stood at the transaction's first read.
-            session.dialect().has(DialectFeature.MYSQL_SYNTAX) ? " LOCK IN SHARE MODE" : ""),
+            dialect.latestRows()),
         List.of(new SqlColumn("verdict", SqlType.BIGINT)),
         batch -> {
           partners[0] += batch.size();
@@ -170,7 +168,7 @@ final class KeyedRows {
                 temporary.from(),
                 join(),
                 copied,
-                JoinedUpdate.stamps(dialect, plan.mapping()),
+                JoinedUpdate.stamps(dialect, plan.mapping().onUpdate()),
                 filter)));
   }
 

@@ -1,8 +1,10 @@
 package dev.keyway.ssis.project;
 
+import dev.keyway.expression.syntax.SqlScanner;
 import dev.keyway.ssis.expression.SqlExpression;
 import dev.keyway.ssis.model.Unsupported;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -27,10 +29,6 @@ public final class SqlText {
       Pattern.compile(
           "(?i)\\G(?:[\\s;]|\\bgo\\b)*+((truncate\\s+table|delete(?:\\s+from)?)\\s*+(%s))"
               .formatted(TABLE));
-
-  /** A string, a quoted name or a comment. */
-  private static final Pattern QUOTED =
-      Pattern.compile("(?s)'[^']*+'?|\"[^\"]*+\"?|\\[[^\\]]*+\\]?|--[^\\n]*+|/\\*.*?(?:\\*/|\\z)");
 
   private SqlText() {}
 
@@ -65,22 +63,26 @@ public final class SqlText {
 
   /** The SQL at the same length, with comments as spaces and quoted text as apostrophes. */
   static String code(String sql) {
-    return QUOTED
-        .matcher(sql)
-        .replaceAll(found -> (isComment(found) ? " " : "'").repeat(found.group().length()));
+    return blank(sql, true);
   }
 
-  private static boolean isComment(MatchResult found) {
-    return found.group().startsWith("--") || found.group().startsWith("/*");
+  /** The SQL at the same length, with comments as spaces, and quoted text hidden or left. */
+  private static String blank(String sql, boolean hidesQuoted) {
+    char[] text = sql.toCharArray();
+    for (SqlScanner.Span span : SqlScanner.T_SQL.spans(sql)) {
+      boolean isComment = span.kind() == SqlScanner.Kind.COMMENT;
+      if (isComment || hidesQuoted) {
+        Arrays.fill(text, span.start(), span.end(), isComment ? ' ' : '\'');
+      }
+    }
+    return new String(text);
   }
 
   /** The SQL's strings and comments. */
   static List<String> literals(String sql) {
-    return QUOTED
-        .matcher(sql)
-        .results()
-        .filter(found -> isComment(found) || found.group().startsWith("'"))
-        .map(MatchResult::group)
+    return SqlScanner.T_SQL.spans(sql).stream()
+        .filter(span -> span.kind() != SqlScanner.Kind.QUOTED_NAME)
+        .map(span -> sql.substring(span.start(), span.end()))
         .toList();
   }
 
@@ -187,10 +189,7 @@ public final class SqlText {
 
   /** The script's statements if every one of them empties a table; otherwise none. */
   public static List<Clear> clears(String script) {
-    String sql =
-        QUOTED
-            .matcher(script)
-            .replaceAll(found -> isComment(found) ? " " : Matcher.quoteReplacement(found.group()));
+    String sql = blank(script, false);
     List<Clear> clears = new ArrayList<>();
     Matcher found = CLEAR.matcher(sql);
     int end = 0;

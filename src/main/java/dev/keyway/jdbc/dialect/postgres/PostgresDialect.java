@@ -5,6 +5,7 @@ import dev.keyway.data.Column;
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.Type;
 import dev.keyway.data.Value;
+import dev.keyway.expression.syntax.SqlScanner;
 import dev.keyway.jdbc.Catalog;
 import dev.keyway.jdbc.Database;
 import dev.keyway.jdbc.Dialect;
@@ -34,6 +35,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.IntPredicate;
 import java.util.logging.Level;
@@ -58,12 +60,19 @@ public final class PostgresDialect extends Dialect {
 
   public PostgresDialect() {
     super(
-        DialectFeature.NESTED_COMMENTS,
-        DialectFeature.DOLLAR_QUOTES,
-        DialectFeature.POSTGRES_SYNTAX,
+        new SqlScanner(
+            SqlScanner.Rule.NESTED_COMMENTS,
+            SqlScanner.Rule.DOLLAR_QUOTES,
+            SqlScanner.Rule.ESCAPE_STRINGS),
+        DialectFeature.QUESTION_MARK_OPERATORS,
         DialectFeature.LOCKS_BY_NAME,
         DialectFeature.DESCRIBES_PARAMETERS,
         DialectFeature.ARRAYS);
+  }
+
+  @Override
+  protected boolean serves(String subprotocol) {
+    return subprotocol.equals("postgresql");
   }
 
   @Override
@@ -249,7 +258,29 @@ public final class PostgresDialect extends Dialect {
 
   @Override
   public Sql among(List<SqlColumn> columns, Batch keys) {
-    return KeyConditions.arrays(this, columns, keys);
+    return KeyConditions.byNulls(this, columns, keys, PostgresDialect::unnest);
+  }
+
+  /** An array has its column's very type, or the server would not hash it. */
+  private static Sql unnest(List<String> names, List<SqlColumn> columns, Batch keys) {
+    List<Sql> arrays = new ArrayList<>();
+    for (int column = 0; column < keys.width(); column++) {
+      SqlType type = columns.get(column).type();
+      String element =
+          type.kind() == Type.Kind.INT
+              ? "int" + type.size() / Byte.SIZE
+              : type.name().equals("varchar") ? "text" : type.name();
+      arrays.add(
+          Sql.of(Value.text(PostgresValues.array(keys.column(column))), "::" + element + "[]"));
+    }
+    return keys.width() == 1
+        ? Sql.of(names.get(0), " = ANY(", arrays.get(0), ")")
+        : Sql.of(
+            "(",
+            String.join(", ", names),
+            ") IN (SELECT * FROM unnest(",
+            Sql.join(", ", arrays),
+            "))");
   }
 
   @Override

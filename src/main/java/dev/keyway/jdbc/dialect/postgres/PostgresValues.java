@@ -91,7 +91,7 @@ public final class PostgresValues {
   }
 
   /** A column as the text of an array. */
-  public static String array(Column column) {
+  static String array(Column column) {
     ByteBuilder out = new ByteBuilder(16 * column.size() + 2);
     ByteBuilder value = new ByteBuilder(64);
     out.write('{');
