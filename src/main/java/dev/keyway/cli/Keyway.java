@@ -110,7 +110,7 @@ public final class Keyway {
           .setOut(out)
           .setErr(err)
           .setExpandAtFiles(false)
-          .setParameterExceptionHandler(Keyway::refuse)
+          .setParameterExceptionHandler(Refusals::print)
           .setExecutionExceptionHandler(
               (thrown, command, parsed) -> fail(Failure.explain(thrown), err))
           .execute(args);
@@ -122,18 +122,12 @@ public final class Keyway {
 
   /** A run gets no other commands, since each takes time to read. */
   private CommandLine commandLine(String[] args) {
+    // picocli's warnings quote arguments, and so passwords.
+    CommandLine.tracer().setLevel(CommandLine.TraceLevel.OFF);
     CommandLine line = new CommandLine(this);
     boolean isRun = args.length > 0 && args[0].equals("run");
     (isRun ? List.<Class<?>>of(RunCommand.class) : COMMANDS).forEach(line::addSubcommand);
     return line;
-  }
-
-  private static int refuse(CommandLine.ParameterException wrong, String[] args) {
-    CommandLine command = wrong.getCommandLine();
-    command.getErr().println("keyway: " + Secret.redact(String.valueOf(wrong.getMessage())));
-    CommandLine.UnmatchedArgumentException.printSuggestions(wrong, command.getErr());
-    command.getErr().println("See " + command.getCommandSpec().qualifiedName() + " --help.");
-    return KeywayException.Kind.INVALID.exitStatus();
   }
 
   /** Prints a failure, and returns its exit status. */

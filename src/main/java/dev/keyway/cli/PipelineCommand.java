@@ -6,7 +6,6 @@ import dev.keyway.run.runner.RunOptions;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -29,7 +28,7 @@ abstract class PipelineCommand implements Callable<Integer> {
   Path file;
 
   @Option(names = "-p", paramLabel = "NAME=VALUE", description = "Sets a parameter.")
-  private Map<String, String> parameters = new LinkedHashMap<>();
+  private List<String> parameters = new ArrayList<>();
 
   @Option(
       names = "--params",
@@ -65,14 +64,14 @@ abstract class PipelineCommand implements Callable<Integer> {
   private boolean refresh;
 
   @Option(names = "--beam", paramLabel = "NAME=VALUE", description = "Sets any other Beam option.")
-  private Map<String, String> beam = new LinkedHashMap<>();
+  private List<String> beamOptions = new ArrayList<>();
 
   Arguments arguments() {
     Arguments arguments = Arguments.NONE;
     for (Path parameterFile : parameterFiles) {
       arguments = arguments.withFile(parameterFile);
     }
-    for (Map.Entry<String, String> parameter : parameters.entrySet()) {
+    for (Map.Entry<String, String> parameter : Refusals.pairs("-p", parameters).entrySet()) {
       arguments = arguments.with(parameter.getKey(), parameter.getValue());
     }
     return arguments;
@@ -84,6 +83,7 @@ abstract class PipelineCommand implements Callable<Integer> {
   }
 
   RunOptions options() {
+    Map<String, String> beam = Refusals.pairs("--beam", beamOptions);
     String chosen =
         Objects.requireNonNullElse(runner, flinkMaster == null ? keyway.defaultRunner() : "flink");
     if (!List.of("direct", "flink").contains(chosen)) {

@@ -20,7 +20,7 @@ enum PasswordPlaces {
   private final Pattern pattern;
 
   PasswordPlaces(String end, String masked) {
-    String name = "(?:password|passwd|pwd|secret|token)\\s*=\\s*(" + masked;
+    String name = Secret.NAME + "\\s*=\\s*(" + masked;
     String prefix = "[\\w.-]{0,40}";
     String braced = "\\{(?:[^}]|}})*+}(?![^;\\s)])|";
     // In host:5432/db?user=me@corp, the colon starts a port and the @ belongs to a setting.

@@ -18,7 +18,13 @@ import org.jspecify.annotations.Nullable;
  * in other JVMs, a recipe in which {@code ${env.NAME}} stands for their own environment.
  */
 public final class Secret implements Serializable {
+  /** A regular expression for the words that mark a name as a secret's. It ignores case. */
+  public static final String NAME = "(?i:passw(?:or[dt]|d)?|passphrase|pwd|secret|token|api_?key)";
+
   private static final long serialVersionUID = 1L;
+  private static final Pattern IN_NAME = Pattern.compile(NAME);
+  private static final Pattern ENDING_NAME =
+      Pattern.compile(NAME + "(?i:\\w*key)?$|(?i:(^|_)(pw|pass))$");
   private static final Pattern ENVIRONMENT = Pattern.compile("\\$\\{env\\.([^}]+)}");
   private static final int SHORTEST_MASKED_ANYWHERE = 4;
   private static final Map<String, String> VALUES = new ConcurrentHashMap<>();
@@ -50,6 +56,31 @@ public final class Secret implements Serializable {
   /** A password, which may be or contain {@code ${env.NAME}}. */
   public static Secret password(String text) {
     return new Secret(text, true);
+  }
+
+  /** A driver's property, which is a password if its name says so. */
+  public static Secret property(String name, String text) {
+    return new Secret(text, isNamedIn(name));
+  }
+
+  /** Whether a name, or any other text, speaks of a password, a secret or a token. */
+  public static boolean isNamedIn(String text) {
+    return IN_NAME.matcher(text).find();
+  }
+
+  /**
+   * Whether a parameter, an option or an environment variable is called as passwords are. That is
+   * so for {@code db_password}, and not for {@code token_count}.
+   */
+  public static boolean isCalled(String name) {
+    return ENDING_NAME.matcher(name).find();
+  }
+
+  /** Masks a value in all later messages, if {@link #isCalled} holds for its name. */
+  public static void note(String name, String value) {
+    if (isCalled(name)) {
+      remember(value);
+    }
   }
 
   /** Whether all of it is a password. */
@@ -88,6 +119,7 @@ public final class Secret implements Serializable {
     if (value == null) {
       throw KeywayException.invalid("the environment variable " + name + " is not set");
     }
+    note(name, value);
     return value;
   }
 

@@ -2,6 +2,7 @@ package dev.keyway.pipeline;
 
 import dev.keyway.data.Value;
 import dev.keyway.data.Variables;
+import dev.keyway.io.Secret;
 import dev.keyway.pipeline.yaml.ConfigNode;
 import dev.keyway.pipeline.yaml.Shape;
 import dev.keyway.pipeline.yaml.YamlReader;
@@ -51,6 +52,9 @@ public final class Arguments {
   }
 
   Arguments with(String name, Argument argument) {
+    if (argument.text() != null && !argument.text().contains("${")) {
+      Secret.note(name, argument.text());
+    }
     Map<String, Argument> more = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     more.putAll(values);
     more.put(name, argument);

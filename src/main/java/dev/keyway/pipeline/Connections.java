@@ -55,13 +55,7 @@ final class Connections {
     Map<String, Secret> properties = new LinkedHashMap<>();
     connection
         .map("properties")
-        .forEach(
-            (key, value) ->
-                properties.put(
-                    key,
-                    key.matches("(?i).*(password|passwd|pwd|secret|token).*")
-                        ? Secret.password(scope.recipe(value))
-                        : Secret.setting(scope.recipe(value))));
+        .forEach((key, value) -> properties.put(key, Secret.property(key, recipe(value))));
     ConfigNode url = connection.get("url");
     Database database =
         new Database(
@@ -70,11 +64,25 @@ final class Connections {
             connection.find("user").map(user -> Secret.setting(scope.recipe(user))).orElse(null),
             connection
                 .find("password")
-                .map(password -> Secret.password(scope.recipe(password)))
+                .map(password -> Secret.password(recipe(password)))
                 .orElse(null),
             properties,
             scope.folder(url).toString());
     return createsFiles ? database : database.withoutCreating();
+  }
+
+  /** A failure names no piece of a password that happens to look like a parameter. */
+  private String recipe(ConfigNode setting) {
+    try {
+      return scope.recipe(setting);
+    } catch (KeywayException e) {
+      if (!Secret.isNamedIn(setting.key()) || setting.text().matches("\\$\\{[^}]*}")) {
+        throw e;
+      }
+      throw setting.invalid(
+          setting.key()
+              + " holds a ${...} that is no parameter; if that is part of it, write all of it as ${env.NAME}");
+    }
   }
 
   /** Whether a parameter fills in a password, or another setting in a way that could hide one. */

@@ -43,13 +43,11 @@ public final class JdbcConnection {
    * as a password is.
    */
   public JdbcConnection withProperty(String name, String value) {
-    boolean isSecret =
-        Checks.text("a property's name", name)
-            .matches("(?i).*(password|passwd|pwd|secret|token).*");
+    Checks.text("a property's name", name);
     Checks.that(
         value != null, "the connection's " + name + " is null; give it a value, or leave it out");
     Map<String, Secret> changed = new HashMap<>(properties);
-    changed.put(name, isSecret ? Secret.password(value) : Secret.setting(value));
+    changed.put(name, Secret.property(name, value));
     return new JdbcConnection(url, changed);
   }
 

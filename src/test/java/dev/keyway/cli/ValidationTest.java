@@ -117,7 +117,7 @@ class ValidationTest extends PipelineTestBase {
     assertThat(
         box.run("connections:\n  db: {url: x, password: open,sesame}\n").failedWith(2),
         is(
-            "pipeline.yaml, line 2: db has an unknown setting with no value. Inside { }, YAML splits a value at each comma: put the password in quotes."));
+            "pipeline.yaml, line 2: inside { }, YAML splits a value at each comma: put the password in quotes"));
   }
 
   @Test

@@ -128,12 +128,6 @@ public sealed interface Shape {
       requireMap(setting);
       for (ConfigNode entry : setting.map().values()) {
         int known = names().indexOf(entry.key());
-        if (known < 0 && entry.isNull() && setting.has("password")) {
-          // The key may be the rest of a password, so it is not shown.
-          throw entry.invalid(
-              setting.key()
-                  + " has an unknown setting with no value. Inside { }, YAML splits a value at each comma: put the password in quotes.");
-        }
         if (known < 0) {
           String comma =
               entry.isNull()

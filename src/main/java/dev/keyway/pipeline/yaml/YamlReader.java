@@ -3,6 +3,7 @@ package dev.keyway.pipeline.yaml;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.keyway.data.KeywayException;
+import dev.keyway.io.Secret;
 import dev.keyway.io.Storage;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -68,8 +69,10 @@ public final class YamlReader {
     } catch (MarkedYamlEngineException e) {
       int line = e.getProblemMark().map(Mark::getLine).orElse(0);
       String written = new String(bytes, UTF_8).lines().skip(line).findFirst().orElse("");
+      // The parser's own account quotes the characters that it stumbled over.
+      String problem = Secret.isNamedIn(written) ? "" : ": " + e.getProblem();
       throw new ConfigNode.Located(
-          KeywayException.invalid("this is not valid YAML: " + e.getProblem() + hint(written)),
+          KeywayException.invalid("this is not valid YAML" + problem + hint(written)),
           file + ", line " + (line + 1));
     } catch (YamlEngineException e) {
       throw KeywayException.invalid(file + " is not text in UTF-8; save it so", e);
@@ -156,6 +159,7 @@ public final class YamlReader {
 
   private Map<String, ConfigNode> entries(int depth) {
     Map<String, ConfigNode> entries = new LinkedHashMap<>();
+    String previous = "";
     for (Event event = events.next();
         event.getEventId() != Event.ID.MappingEnd;
         event = events.next()) {
@@ -170,13 +174,38 @@ public final class YamlReader {
             event,
             "inside { }, YAML splits a value at each comma; put one such as \"decimal(10,2)\" in quotes");
       }
-      if (entries.put(key, value(events.next(), key, depth + 1).under(key, line(event))) != null) {
+      Event next = events.next();
+      refuseValueAsKey(scalar, next, previous);
+      previous = key;
+      if (entries.put(key, value(next, key, depth + 1).under(key, line(event))) != null) {
         throw invalid(
             event,
             KeywayException.quote(key) + " is given twice; remove one, or start a new step with -");
       }
     }
     return entries;
+  }
+
+  /** A slip can make a key of a value, and later messages would quote a password that way. */
+  private void refuseValueAsKey(ScalarEvent key, Event value, String previous) {
+    boolean lacksColon =
+        value instanceof ScalarEvent scalar
+            && scalar.isPlain()
+            && scalar.getValue().isEmpty()
+            && key.getEndMark()
+                .map(Mark::getIndex)
+                .equals(value.getStartMark().map(Mark::getIndex));
+    if (lacksColon && Secret.isCalled(previous)) {
+      throw invalid(
+          key, "inside { }, YAML splits a value at each comma: put the " + previous + " in quotes");
+    }
+    String[] parts = key.getValue().split(lacksColon ? "[:= ]" : "[:=]", 2);
+    boolean holdsValue =
+        parts.length > 1
+            && (Secret.isCalled(parts[0]) || (lacksColon && key.getValue().matches("\\w+:\\S.*")));
+    if (key.isPlain() && holdsValue) {
+      throw invalid(key, "put a colon and a space between " + parts[0] + " and its value");
+    }
   }
 
   private static int line(Event event) {

@@ -1,24 +1,25 @@
 package dev.keyway.ssis.project;
 
+import dev.keyway.io.Secret;
 import dev.keyway.ssis.model.Unsupported;
 import java.util.Locale;
 import java.util.regex.Pattern;
 
 /** Recognises passwords, so that none is copied out of a package. */
 public final class Passwords {
-  private static final Pattern NAME = Pattern.compile("(?i)passw|pwd|secret|token|api_?key");
-  private static final Pattern SETTING =
-      Pattern.compile("(?i)(password|pwd|secret)\\s*=\\s*[^\\s]");
+
+  private static final Pattern SETTING = Pattern.compile(Secret.NAME + "\\s*=\\s*[^\\s]");
   private static final Pattern CLAUSE =
       Pattern.compile(
-          "(?i)(password|pwd|secret)[\\]\"]?[\\s=]+N?'[^']|identified\\s+by\\s"
+          Secret.NAME
+              + "(?i)[\\]\"]?[\\s=]+N?'[^']|identified\\s+by\\s"
               + "|openrowset\\s*\\([^)]*'\\s*;\\s*N?'");
 
   private Passwords() {}
 
   /** Whether a variable with this name and value holds a password. */
   static boolean heldBy(String name, String value) {
-    return NAME.matcher(name).find() || SETTING.matcher(value).find();
+    return Secret.isNamedIn(name) || SETTING.matcher(value).find();
   }
 
   /** The text, unless it is a connection string with a password. */
