@@ -191,10 +191,13 @@ public final class YamlReader {
     boolean lacksColon =
         value instanceof ScalarEvent scalar
             && scalar.isPlain()
+            && scalar.getTag().isEmpty()
             && scalar.getValue().isEmpty()
-            && key.getEndMark()
-                .map(Mark::getIndex)
-                .equals(value.getStartMark().map(Mark::getIndex));
+            && scalar.getAnchor().isEmpty()
+            && value
+                .getStartMark()
+                .filter(at -> at.getPointer() > 0 && at.getBuffer()[at.getPointer() - 1] != ':')
+                .isPresent();
     if (lacksColon && Secret.isCalled(previous)) {
       throw invalid(
           key, "inside { }, YAML splits a value at each comma: put the " + previous + " in quotes");
