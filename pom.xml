@@ -40,6 +40,11 @@
       </exclusions>
     </dependency>
     <dependency>
+      <groupId>org.apiguardian</groupId>
+      <artifactId>apiguardian-api</artifactId>
+      <version>1.1.2</version>
+    </dependency>
+    <dependency>
       <groupId>org.jspecify</groupId>
       <artifactId>jspecify</artifactId>
       <version>1.0.1</version>
@@ -508,6 +513,48 @@
                   <failOnMissing>true</failOnMissing>
                   <force>true</force>
                 </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>javadoc-classpath</id>
+                <goals><goal>build-classpath</goal></goals>
+                <configuration>
+                  <includeScope>compile</includeScope>
+                  <outputProperty>javadoc.classpath</outputProperty>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.11.2</version>
+            <configuration>
+              <!-- The API alone. ArchitectureTest holds this list to the marks in the source. -->
+              <sourceFileIncludes>
+                <include>dev/keyway/data/KeywayException.java</include>
+                <include>dev/keyway/match/Ignore.java</include>
+                <include>dev/keyway/match/Multiple.java</include>
+                <include>dev/keyway/transforms/*.java</include>
+              </sourceFileIncludes>
+              <!-- Javadoc 17 crashes on a type nested in a record of a documented package, even on one
+                   that is left out. So it is not shown the internal classes, and must overlook their absence. -->
+              <additionalOptions>
+                <option>-classpath '${javadoc.classpath}' -sourcepath '${project.basedir}/docs'</option>
+                <option>--ignore-source-errors -Xmaxerrs 1</option>
+              </additionalOptions>
+              <doclint>none</doclint>
+              <bottom>Types that are not listed here are internal, and may change in any release.</bottom>
+              <quiet>true</quiet>
+              <detectOfflineLinks>false</detectOfflineLinks>
+              <notimestamp>true</notimestamp>
+            </configuration>
+            <executions>
+              <execution>
+                <goals><goal>jar</goal></goals>
               </execution>
             </executions>
           </plugin>

@@ -30,7 +30,14 @@
       </includes>
       <excludes>
         <exclude>pipelines/**/work/**</exclude>
+        <exclude>pipelines/*/target/**</exclude>
       </excludes>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+    </fileSet>
+    <fileSet>
+      <directory>${project.build.directory}/reports/apidocs</directory>
+      <outputDirectory>docs/javadoc</outputDirectory>
       <fileMode>0644</fileMode>
       <directoryMode>0755</directoryMode>
     </fileSet>

@@ -1,11 +1,13 @@
 package dev.keyway.data;
 
+import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A failure that a user can act on. The message names the place, the value and the mend, and is
  * shown without a stack trace.
  */
+@API(status = API.Status.STABLE)
 public class KeywayException extends RuntimeException {
   private static final long serialVersionUID = 1L;
   private static final int LONGEST_QUOTED_VALUE = 120;

@@ -46,8 +46,8 @@ import org.apache.beam.sdk.values.TupleTag;
  * for a runner to repeat.
  *
  * <p>Instances are immutable: each {@code with} method returns a copy. A wrong value throws {@link
- * KeywayException} at once, and a wrong combination when the transform is applied. For several
- * lookups in a row, use {@link #all}.
+ * dev.keyway.data.KeywayException} at once, and a wrong combination when the transform is applied.
+ * For several lookups in a row, use {@link #all}.
  */
 public final class Lookup extends PTransform<PCollection<Row>, LookupResult> {
   private static final long serialVersionUID = 1L;
