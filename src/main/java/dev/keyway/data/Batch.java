@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Some rows, as immutable columns. Each row has an origin: where it came from, in an order that
- * defines "first". A source gives its line or row numbers as origins.
+ * defines "first". A source gives its line or row numbers as origins. A sort gives rows new
+ * origins, and they keep their old ones as the places that messages name.
  */
 public final class Batch {
   /** How many rows a source puts in a batch. */
@@ -23,11 +24,20 @@ public final class Batch {
 
   private final Column[] columns;
   final long[] origins;
+
+  /** Null while each row's place is its origin. */
+  final long @Nullable [] places;
+
   private final int size;
 
   /** Keeps the arrays, which the caller must not change again. */
   public Batch(Column[] columns, long[] origins, int size) {
+    this(columns, origins, null, size);
+  }
+
+  Batch(Column[] columns, long[] origins, long @Nullable [] places, int size) {
     this.columns = columns;
+    this.places = places;
     this.origins = origins;
     this.size = size;
   }
@@ -60,9 +70,14 @@ public final class Batch {
     return origins[row];
   }
 
+  /** The origin that a row had in its source, for messages. */
+  public long place(int row) {
+    return places == null ? origins[row] : places[row];
+  }
+
   /** The same rows with other columns. */
   public Batch withColumns(Column... newColumns) {
-    return new Batch(newColumns, origins, size);
+    return new Batch(newColumns, origins, places, size);
   }
 
   /** Replaces a column, or adds one if the position is the width. */
@@ -78,7 +93,15 @@ public final class Batch {
     for (int row = 0; row < size; row++) {
       changed[row] = originOfRow.applyAsLong(row);
     }
-    return new Batch(columns, changed, size);
+    return new Batch(columns, changed, places, size);
+  }
+
+  /**
+   * The same rows with origins that say nothing of their source, and so with places of their own.
+   */
+  public Batch reordered(IntToLongFunction originOfRow) {
+    return new Batch(columns, origins, places == null ? origins : places, size)
+        .withOrigins(originOfRow);
   }
 
   public Batch select(int... positions) {
@@ -95,11 +118,19 @@ public final class Batch {
     for (int i = 0; i < columns.length; i++) {
       gathered[i] = columns[i].gather(rows, count);
     }
-    long[] newOrigins = new long[count];
+    return new Batch(
+        gathered,
+        gather(origins, rows, count),
+        places == null ? null : gather(places, rows, count),
+        count);
+  }
+
+  private static long[] gather(long[] values, int[] rows, int count) {
+    long[] gathered = new long[count];
     for (int i = 0; i < count; i++) {
-      newOrigins[i] = origins[rows[i]];
+      gathered[i] = values[rows[i]];
     }
-    return new Batch(gathered, newOrigins, count);
+    return gathered;
   }
 
   /** The rows whose positions pass a test. */

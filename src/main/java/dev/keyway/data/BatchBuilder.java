@@ -1,6 +1,7 @@
 package dev.keyway.data;
 
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** Builds batches a row at a time, or from other batches. Copies what it is given. */
 public final class BatchBuilder {
@@ -12,6 +13,7 @@ public final class BatchBuilder {
   private int lastRows;
   private ColumnBuilder[] columns = UNSTARTED;
   private long[] origins = {};
+  private long @Nullable [] places;
   private int size;
 
   public BatchBuilder(Schema schema) {
@@ -53,6 +55,9 @@ public final class BatchBuilder {
     if (size == origins.length) {
       origins = Arrays.copyOf(origins, Math.max(1, size * 2));
     }
+    if (places != null) {
+      places()[size] = origin;
+    }
     origins[size++] = origin;
   }
 
@@ -61,6 +66,17 @@ public final class BatchBuilder {
       column(i).appendFrom(batch.column(i), row);
     }
     endRow(batch.origin(row));
+    if (batch.places != null) {
+      places()[size - 1] = batch.places[row];
+    }
+  }
+
+  /** The rows' places, with as much room as their origins have. */
+  private long[] places() {
+    if (places == null || places.length < origins.length) {
+      places = Arrays.copyOf(places == null ? origins : places, origins.length);
+    }
+    return places;
   }
 
   public void appendAll(Batch batch) {
@@ -76,6 +92,10 @@ public final class BatchBuilder {
       origins = Arrays.copyOf(origins, Math.max(size + to - from, size * 2));
     }
     System.arraycopy(batch.origins, from, origins, size, to - from);
+    if (places != null || batch.places != null) {
+      System.arraycopy(
+          batch.places == null ? batch.origins : batch.places, from, places(), size, to - from);
+    }
     size += to - from;
   }
 
@@ -110,6 +130,7 @@ public final class BatchBuilder {
     lastRows = size;
     columns = UNSTARTED;
     origins = new long[0];
+    places = null;
     size = 0;
     return batch;
   }
@@ -120,6 +141,6 @@ public final class BatchBuilder {
     for (int i = 0; i < built.length; i++) {
       built[i] = column(i).build();
     }
-    return new Batch(built, origins, size);
+    return new Batch(built, origins, places, size);
   }
 }

@@ -20,6 +20,10 @@ public final class BatchCodec {
     out.writeInt(0);
     out.writeInt(batch.size());
     NarrowLongs.write(batch.origins, batch.size(), out);
+    out.write(batch.places == null ? 0 : 1);
+    if (batch.places != null) {
+      NarrowLongs.write(batch.places, batch.size(), out);
+    }
     for (int i = 0; i < batch.width(); i++) {
       encode(batch.column(i), out);
     }
@@ -84,11 +88,12 @@ public final class BatchCodec {
     }
     ByteBuffer buffer = ByteBuffer.wrap(body).order(ByteOrder.LITTLE_ENDIAN).position(4);
     long[] origins = NarrowLongs.read(buffer, body, Bytes.getInt(body, 0));
+    long[] places = buffer.get() == 0 ? null : NarrowLongs.read(buffer, body, origins.length);
     Column[] columns = new Column[schema.size()];
     for (int i = 0; i < columns.length; i++) {
       columns[i] = decode(buffer, body, schema.type(i), origins.length);
     }
-    return new Batch(columns, origins, origins.length);
+    return new Batch(columns, origins, places, origins.length);
   }
 
   private static Column decode(ByteBuffer in, byte[] body, Type type, int size) {

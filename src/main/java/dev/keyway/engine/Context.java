@@ -44,7 +44,7 @@ public final class Context {
   /** Fails the run on the first rejected row of a batch, whatever the step does with its errors. */
   public Rejects failing(Batch batch) {
     return (row, problem) -> {
-      throw KeywayException.failed(place(batch.origin(row)) + ": " + problem);
+      throw KeywayException.failed(place(batch.place(row)) + ": " + problem);
     };
   }
 

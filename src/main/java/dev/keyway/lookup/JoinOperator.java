@@ -88,7 +88,7 @@ final class JoinOperator {
       }
       errors.redirect();
     } else if (failure == null) {
-      failure = context.place(missing.origin(0)) + ": " + problem(missing, 0) + mend(missing);
+      failure = context.place(missing.place(0)) + ": " + problem(missing, 0) + mend(missing);
     }
   }
 

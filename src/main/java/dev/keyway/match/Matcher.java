@@ -8,6 +8,7 @@ import dev.keyway.data.Rejects;
 import dev.keyway.data.Schema;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.ints.IntArrays;
+import it.unimi.dsi.fastutil.longs.LongArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Comparator;
@@ -274,16 +275,10 @@ public final class Matcher {
                   KeywayException.quote(column.text(other))));
     }
 
-    private Batch copies(IntArrayList rows, IntArrayList numbers) {
-      Batch copies = input.gather(rows.elements(), rows.size());
-      return copies.withOrigins(
-          row -> Origins.ofCandidate(copies.origin(row), numbers.getInt(row)));
-    }
-
     void all(int[] groups, BitSet rejected, Consumer<MatchResult> consumer) {
       IntArrayList found = new IntArrayList();
       IntArrayList inputRows = new IntArrayList();
-      IntArrayList copyNumbers = new IntArrayList();
+      LongArrayList origins = new LongArrayList();
       IntArrayList referenceRows = new IntArrayList();
       Ranges.Visitor collect =
           rank -> {
@@ -292,10 +287,11 @@ public final class Matcher {
           };
       Runnable flush =
           () -> {
+            Batch copies = input.gather(inputRows.elements(), inputRows.size());
             consumer.accept(
-                new MatchResult(copies(inputRows, copyNumbers), referenceRows.toIntArray()));
+                new MatchResult(copies.withOrigins(origins::getLong), referenceRows.toIntArray()));
             inputRows.clear();
-            copyNumbers.clear();
+            origins.clear();
             referenceRows.clear();
           };
       for (int row = rejected.nextClearBit(0);
@@ -308,7 +304,7 @@ public final class Matcher {
         Arrays.sort(found.elements(), 0, found.size());
         for (int i = 0; i < Math.max(1, found.size()); i++) {
           inputRows.add(row);
-          copyNumbers.add(i);
+          origins.add(Origins.ofCopy(input.origin(row), i, found.size()));
           referenceRows.add(found.isEmpty() ? MatchResult.MISSING : ranked[found.getInt(i)]);
           if (inputRows.size() == Batch.ROWS) {
             flush.run();
