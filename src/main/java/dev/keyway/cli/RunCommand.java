@@ -9,7 +9,6 @@ import dev.keyway.report.RunReport;
 import dev.keyway.run.Run;
 import dev.keyway.run.runner.RunOptions;
 import java.io.PrintWriter;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -25,14 +24,14 @@ final class RunCommand extends PipelineCommand {
       names = "--report",
       paramLabel = "FILE.json|FILE.html",
       description = "Writes a report of the run, even if it fails.")
-  private List<Path> reportPaths = new ArrayList<>();
+  private List<String> reportPaths = new ArrayList<>();
 
   @Override
   public Integer call() {
     PrintWriter err = spec.commandLine().getErr();
     RunOptions options = options();
     List<ReportFile> reportFiles = new ArrayList<>();
-    for (Path path : reportPaths) {
+    for (String path : reportPaths) {
       reportFiles.add(new ReportFile(path, inputFiles()));
     }
     for (ReportFile reportFile : reportFiles) {

@@ -9,6 +9,7 @@ import dev.keyway.data.Type;
 import dev.keyway.file.json.JsonLinesFile;
 import dev.keyway.file.spi.FileSettings;
 import dev.keyway.file.spi.TypedSplit;
+import dev.keyway.io.FileVersion;
 import dev.keyway.io.Size;
 import dev.keyway.io.Source;
 import dev.keyway.io.Split;
@@ -28,6 +29,7 @@ public final class FileSource implements Source {
   private final FileSettings settings;
   private final List<Source> files = new ArrayList<>();
   private final List<String> paths;
+  private final List<FileVersion> versions = new ArrayList<>();
   private final Schema stored;
   private final Schema schema;
 
@@ -37,6 +39,7 @@ public final class FileSource implements Source {
     paths = match(settings.path());
     for (String path : paths) {
       try {
+        versions.add(Storage.version(path));
         files.add(Formats.open(path, settings));
       } catch (IOException e) {
         throw KeywayException.invalid(Storage.cannotRead(path, e), e);
@@ -152,12 +155,8 @@ public final class FileSource implements Source {
         sources[i] = positions[i] < 0 ? positions[i] : next++;
       }
       for (Split split : file.splits(present(positions), parallelism)) {
-        splits.add(
-            new TypedSplit(
-                SharedFileSplit.of(split, paths.get(number)),
-                file.name(),
-                schema.select(columns),
-                sources));
+        Split typed = new TypedSplit(split, file.name(), schema.select(columns), sources);
+        splits.add(new UnchangedFileSplit(typed, paths.get(number), versions.get(number)));
       }
     }
     return splits;

@@ -16,7 +16,6 @@ import dev.keyway.file.spi.OutputFormat;
 import dev.keyway.file.spi.OutputSettings;
 import dev.keyway.file.text.TextFile;
 import dev.keyway.io.Source;
-import dev.keyway.io.Storage;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.Locale;
@@ -52,14 +51,6 @@ public final class Formats {
                   + path
                   + "; end its name in .csv, .tsv, .jsonl, .parquet or .xlsx");
     };
-  }
-
-  /** Fails if a file no longer has the size that it had when its splits were planned. */
-  public static void checkUnchanged(String path, long size) throws IOException {
-    if (Storage.size(path) != size) {
-      throw KeywayException.failed(
-          path + " changed while it was being read; run again once it is complete");
-    }
   }
 
   private static String notGzipped(String path) {

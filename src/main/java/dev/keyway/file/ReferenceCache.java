@@ -21,8 +21,7 @@ import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.channels.SeekableByteChannel;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import java.nio.file.NoSuchFileException;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.time.Duration;
@@ -77,13 +76,10 @@ public final class ReferenceCache {
 
   /** The copy; null if it is absent, too old, damaged, or made from other settings. */
   public @Nullable Source open() {
-    if (!Storage.isLocal(path)) {
-      return null;
-    }
+
     try (SeekableByteChannel channel = Storage.seekable(path)) {
       ByteBuffer header = readHeader(channel, identity);
-      long made =
-          Math.min(header.getLong(MADE_AT), Files.getLastModifiedTime(Path.of(path)).toMillis());
+      long made = Math.min(header.getLong(MADE_AT), Storage.version(path).modifiedMillis());
       if (Duration.between(Instant.ofEpochMilli(made), Instant.now()).compareTo(maxAge) >= 0) {
         return null;
       }
@@ -158,9 +154,7 @@ public final class ReferenceCache {
   }
 
   private void checkReplaceable() {
-    if (!Files.exists(Path.of(path))) {
-      return;
-    }
+
     try (InputStream in = Storage.open(path)) {
       byte[] start = in.readNBytes(MARK.length);
       if (!Arrays.equals(start, Arrays.copyOf(MARK, start.length))) {
@@ -168,6 +162,8 @@ public final class ReferenceCache {
             path
                 + " is not a Keyway cache, so it is not replaced; give the cache another file, or delete this one");
       }
+    } catch (NoSuchFileException absent) {
+      // There is nothing to replace.
     } catch (IOException e) {
       throw KeywayException.invalid(Storage.cannotRead(path, e), e);
     }

@@ -1,5 +1,7 @@
 package dev.keyway.io;
 
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.UUID;
 
@@ -10,13 +12,26 @@ public final class Drafts {
 
   private Drafts() {}
 
+  static String newName() {
+    return PREFIX + UUID.randomUUID() + SUFFIX;
+  }
+
   /** A new name in a file's folder. */
   public static Path beside(Path file) {
-    return file.resolveSibling(PREFIX + UUID.randomUUID() + SUFFIX);
+    return file.resolveSibling(newName());
+  }
+
+  /** A new, empty file in the system's temporary folder, which only this user can read. */
+  static Path temporary() throws IOException {
+    return Files.createTempFile(PREFIX, SUFFIX);
   }
 
   public static boolean isDraft(Path file) {
-    String name = String.valueOf(file.getFileName());
+    return isDraft(file.toString());
+  }
+
+  static boolean isDraft(String path) {
+    String name = Storage.name(path);
     return name.startsWith(PREFIX) && name.endsWith(SUFFIX);
   }
 }

@@ -47,9 +47,13 @@ public record Part(String path, long rows, long bytes) implements Serializable {
     }
   }
 
-  /** Frees the part's space on another thread. What that leaves goes with the staging folder. */
+  /**
+   * Frees a local part's space on another thread. What that leaves goes with the staging folder.
+   */
   private void discard() {
-    ForkJoinPool.commonPool().execute(() -> FileUtils.deleteQuietly(new File(path)));
+    if (Storage.isLocal(path)) {
+      ForkJoinPool.commonPool().execute(() -> FileUtils.deleteQuietly(new File(path)));
+    }
   }
 
   /** Reads back what {@link BatchCodec} wrote. */

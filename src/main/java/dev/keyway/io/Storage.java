@@ -2,33 +2,34 @@ package dev.keyway.io;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.keyway.data.KeywayException;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
-import java.nio.channels.FileChannel;
 import java.nio.channels.ReadableByteChannel;
 import java.nio.channels.SeekableByteChannel;
 import java.nio.charset.Charset;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.apache.beam.sdk.io.FileSystems;
-import org.apache.beam.sdk.io.fs.EmptyMatchTreatment;
-import org.apache.beam.sdk.io.fs.MatchResult;
-import org.apache.beam.sdk.util.MimeTypes;
 import org.apache.commons.io.ByteOrderMark;
 import org.apache.commons.io.input.BOMInputStream;
 
-/** Files by path, on any file system that Beam knows. */
+/**
+ * Files by path: those of this machine, and URLs of any scheme that has a Beam file system. A file
+ * that is absent gives a {@link NoSuchFileException}; for a URL, that may wait for the first read.
+ */
 public final class Storage {
-  private static final Pattern SCHEME = Pattern.compile("[a-zA-Z][-a-zA-Z0-9+.]+://.*");
+  private static final Pattern SCHEME =
+      Pattern.compile("[a-zA-Z][-a-zA-Z0-9+.]+://.*", Pattern.DOTALL);
+  private static final Pattern WITH_PASSWORD = Pattern.compile("([^:]+)://[^/:@]*:[^@]*@");
+  private static final FileStore LOCAL = new LocalStore();
 
   private Storage() {}
 
@@ -37,15 +38,50 @@ public final class Storage {
     return !SCHEME.matcher(path).matches();
   }
 
+  private static FileStore store(String path) {
+    if (isLocal(path)) {
+      return LOCAL;
+    }
+    Matcher password = WITH_PASSWORD.matcher(path);
+    if (password.lookingAt()) {
+      throw KeywayException.invalid(
+          "a path that begins with %s:// holds a password, which messages and reports would show; give credentials in the environment"
+              .formatted(password.group(1)));
+    }
+    return BeamStore.of(path);
+  }
+
+  /** Returns a path, unless it is a URL that cannot be used. Reaches no server. */
+  public static String checked(String path) {
+    store(path);
+    return path;
+  }
+
+  /** The path of a name within a folder. */
+  public static String resolve(String folder, String name) {
+    if (isLocal(folder)) {
+      return folder.isEmpty() ? name : new File(folder, name).getPath();
+    }
+    return folder.endsWith("/") ? folder + name : folder + "/" + name;
+  }
+
+  /** A file's name, without its folder. */
+  public static String name(String path) {
+    return isLocal(path) ? new File(path).getName() : path.substring(path.lastIndexOf('/') + 1);
+  }
+
   public static ReadableByteChannel channel(String path) throws IOException {
-    return isLocal(path)
-        ? FileChannel.open(Path.of(path))
-        : FileSystems.open(FileSystems.matchNewResource(path, false));
+    return store(path).open(path);
   }
 
   /** Reads a file at any position. */
   public static SeekableByteChannel seekable(String path) throws IOException {
-    return (SeekableByteChannel) channel(path);
+    ReadableByteChannel channel = channel(path);
+    if (channel instanceof SeekableByteChannel seekable) {
+      return seekable;
+    }
+    channel.close();
+    throw new IOException("its file system can only read it from the start");
   }
 
   /** Reads a file, without a buffer. */
@@ -55,38 +91,101 @@ public final class Storage {
 
   /** Reads a file from a position, without a buffer. */
   public static InputStream open(String path, long position) throws IOException {
-    ReadableByteChannel channel = channel(path);
-    if (position > 0) {
-      ((SeekableByteChannel) channel).position(position);
-    }
-    return Channels.newInputStream(channel);
+    return Channels.newInputStream(
+        position == 0 ? channel(path) : seekable(path).position(position));
   }
 
-  /** Writes a file in a folder that exists, without a buffer. */
+  /**
+   * Writes a file, without a buffer. A local folder must exist. An object appears when the stream
+   * is closed, and holds up to 8 MB of the heap until then.
+   */
   public static OutputStream create(String path) throws IOException {
-    return isLocal(path)
-        ? Files.newOutputStream(Path.of(path))
-        : Channels.newOutputStream(
-            FileSystems.create(FileSystems.matchNewResource(path, false), MimeTypes.BINARY));
+    return Channels.newOutputStream(store(path).create(path));
+  }
+
+  /** The same, after making the folders that a local file needs. */
+  public static OutputStream createWithFolders(String path) throws IOException {
+    if (isLocal(path)) {
+      LocalStore.makeFolderOf(Path.of(path));
+    }
+    return create(path);
+  }
+
+  public static FileVersion version(String path) throws IOException {
+    return store(path).version(path);
   }
 
   public static long size(String path) throws IOException {
-    return isLocal(path)
-        ? Files.size(Path.of(path))
-        : FileSystems.matchSingleFileSpec(path).sizeBytes();
+    return isLocal(path) ? Files.size(Path.of(path)) : version(path).size();
   }
 
-  /** The files that a path or a glob matches, in name order. */
-  public static List<String> match(String glob) throws IOException {
-    if (isLocal(glob)) {
-      return new File(glob).isFile() ? List.of(glob) : LocalGlob.match(glob);
+  public static boolean exists(String path) throws IOException {
+    try {
+      size(path);
+      return true;
+    } catch (NoSuchFileException absent) {
+      return false;
     }
-    return FileSystems.match(glob, EmptyMatchTreatment.ALLOW).metadata().stream()
-        .map(MatchResult.Metadata::resourceId)
-        .filter(resource -> !resource.isDirectory())
-        .map(Object::toString)
-        .sorted()
-        .toList();
+  }
+
+  /** The files that a path or a glob matches, in name order. Drafts are left out. */
+  public static List<String> match(String glob) throws IOException {
+    return store(glob).match(glob);
+  }
+
+  /** The paths of the files directly in a folder, in name order; none if it is absent. */
+  public static List<String> list(String folder) throws IOException {
+    return store(folder).list(folder);
+  }
+
+  /** Removes a file, if it is there. */
+  public static void delete(String path) throws IOException {
+    store(path).delete(path);
+  }
+
+  /** Removes a folder with all that it holds, if it is there. */
+  public static void deleteFolder(String folder) throws IOException {
+    store(folder).deleteFolder(folder);
+  }
+
+  /** Copies a file between any two places. The copy replaces what is there, whole or not at all. */
+  public static void copy(String from, String to) throws IOException {
+    try (InputStream in = open(from)) {
+      write(to, channel -> in.transferTo(Channels.newOutputStream(channel)));
+    }
+  }
+
+  /** Moves a file between any two places, as {@link #copy} copies it; by a rename if it can. */
+  public static void move(String from, String to) throws IOException {
+    boolean isRenamed =
+        isLocal(from) && isLocal(to) && LocalStore.rename(Path.of(from), Path.of(to));
+    if (!isRenamed && !from.equals(to)) {
+      copy(from, to);
+      delete(from);
+    }
+  }
+
+  /** Writes a file, and any folders above it. It replaces what is there, whole or not at all. */
+  public static void write(String path, Draft.Content content) throws IOException {
+    try (Draft draft = Draft.of(checked(path), file -> {})) {
+      draft.write(content);
+      draft.seal();
+      draft.publish();
+    }
+  }
+
+  /** Refuses an output file that is sure to fail, before a run spends time on it. */
+  public static void checkWritable(String path) {
+    try {
+      if (isLocal(path) ? Files.isDirectory(Path.of(path)) : checked(path).endsWith("/")) {
+        throw new IOException("it is a folder");
+      }
+      if (isLocal(path)) {
+        FileErrors.checkNotHeldOpen(Path.of(path));
+      }
+    } catch (IOException e) {
+      throw KeywayException.invalid("cannot write " + path + ": " + explain(e), e);
+    }
   }
 
   /** A small file's text: UTF-8, or what its byte order mark says. */
@@ -121,17 +220,8 @@ public final class Storage {
     return "cannot read " + path + ": " + explain(failure);
   }
 
-  /** What went wrong with a file, in words: Java often gives only the path. */
+  /** What went wrong with a file, in words. */
   public static String explain(IOException failure) {
-    if (failure instanceof NoSuchFileException) {
-      return failure.getMessage() + " does not exist";
-    }
-    if (failure instanceof AccessDeniedException) {
-      return "no permission for " + failure.getMessage();
-    }
-    if (failure instanceof FileAlreadyExistsException) {
-      return failure.getMessage() + " is in the way";
-    }
-    return failure.getMessage() == null ? failure.getClass().getSimpleName() : failure.getMessage();
+    return FileErrors.explain(failure);
   }
 }

@@ -144,7 +144,7 @@ public final class Scope implements SettingReader {
   public String path(ConfigNode setting) {
     String text = text(setting);
     if (!Storage.isLocal(text)) {
-      return text;
+      return setting.locate(() -> Storage.checked(text));
     }
     // As a File, since a Path on Windows cannot hold the * of a glob.
     File file =

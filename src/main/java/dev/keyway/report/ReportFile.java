@@ -1,11 +1,11 @@
 package dev.keyway.report;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import dev.keyway.data.KeywayException;
 import dev.keyway.io.Storage;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -13,7 +13,7 @@ import java.util.Locale;
 
 /** A file that gets a run's report, in the format that its ending names. */
 public final class ReportFile {
-  private final Path path;
+  private final String path;
   private final boolean isJson;
 
   /**
@@ -21,14 +21,15 @@ public final class ReportFile {
    *
    * @param inputs the command's other files, which a report must not replace
    */
-  public ReportFile(Path path, List<Path> inputs) {
-    this.path = path;
-    String name = path.toString().toLowerCase(Locale.ROOT);
+  public ReportFile(String path, List<Path> inputs) {
+    this.path = Storage.checked(path);
+    String name = path.toLowerCase(Locale.ROOT);
     isJson = name.endsWith(".json");
     if (!isJson && !name.endsWith(".html")) {
       throw KeywayException.invalid("--report " + path + ": the name must end in .json or .html");
     }
-    if (Files.isDirectory(path) || inputs.stream().anyMatch(this::isSameFile)) {
+    if (Storage.isLocal(path)
+        && (Files.isDirectory(Path.of(path)) || inputs.stream().anyMatch(this::isSameFile))) {
       throw KeywayException.invalid(
           "--report "
               + path
@@ -38,7 +39,7 @@ public final class ReportFile {
 
   private boolean isSameFile(Path other) {
     try {
-      return Files.isSameFile(path, other);
+      return Files.isSameFile(Path.of(path), other);
     } catch (IOException absent) {
       return false;
     }
@@ -50,11 +51,7 @@ public final class ReportFile {
    */
   public void reserve() {
     try {
-      Path folder = requireNonNull(path.toAbsolutePath().getParent());
-      if (!Files.isDirectory(folder)) {
-        Files.createDirectories(folder);
-      }
-      Files.write(path, new byte[0]);
+      store("");
     } catch (IOException e) {
       throw KeywayException.invalid(cannotWrite(e) + "; give --report another place", e);
     }
@@ -62,9 +59,15 @@ public final class ReportFile {
 
   public void write(RunReport run) {
     try {
-      Files.write(path, (isJson ? JsonReport.of(run) : HtmlReport.of(run)).getBytes(UTF_8));
+      store(isJson ? JsonReport.of(run) : HtmlReport.of(run));
     } catch (IOException e) {
       throw KeywayException.failed(cannotWrite(e), e);
+    }
+  }
+
+  private void store(String text) throws IOException {
+    try (OutputStream out = Storage.createWithFolders(path)) {
+      out.write(text.getBytes(UTF_8));
     }
   }
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.keyway.engine.manifest.Failure;
 import dev.keyway.engine.manifest.TaskResult;
 import dev.keyway.file.FileWrite;
+import dev.keyway.io.Draft;
 import dev.keyway.io.Part;
 import dev.keyway.jdbc.Script;
 import dev.keyway.jdbc.publish.StagedWrite;
@@ -38,7 +39,7 @@ final class EarlyPublisher implements AutoCloseable {
   private final Plan plan;
   private final Consumer<Path> draftListener;
   private final Map<String, Lane> lanes = new HashMap<>();
-  private final Map<String, Path> drafts = new ConcurrentHashMap<>();
+  private final Map<String, Draft> drafts = new ConcurrentHashMap<>();
   private final ScheduledExecutorService thread = Executors.newSingleThreadScheduledExecutor();
   private final @Nullable EarlyLoad table;
   private volatile boolean isClosed;
@@ -127,7 +128,7 @@ final class EarlyPublisher implements AutoCloseable {
 
   private void write(String step, List<Part> parts) {
     FileWrite file = requireNonNull(plan.files().get(step));
-    Path draft = drafts.get(step);
+    Draft draft = drafts.get(step);
     if (draft == null) {
       drafts.put(step, file.prepare(parts, draftListener));
     } else {
@@ -139,10 +140,11 @@ final class EarlyPublisher implements AutoCloseable {
   synchronized void complete(String step, List<Part> parts) {
     Lane lane = lanes.get(step);
     write(step, parts.subList(lane == null ? 0 : lane.await(parts), parts.size()));
+    requireNonNull(plan.files().get(step)).seal(draft(step));
   }
 
   /** The draft of a file that is complete. */
-  Path draft(String step) {
+  Draft draft(String step) {
     return requireNonNull(drafts.get(step));
   }
 
@@ -162,13 +164,14 @@ final class EarlyPublisher implements AutoCloseable {
     }
   }
 
-  /** Rolls back what no transaction has taken over. Drafts go with the staging folder. */
+  /** Rolls back what no transaction has taken over, and removes unpublished drafts. */
   @Override
   public synchronized void close() {
     if (table != null) {
       table.abort();
     }
     stop();
+    drafts.values().forEach(Draft::close);
     if (table != null) {
       table.close();
     }

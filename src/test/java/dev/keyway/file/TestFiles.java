@@ -13,6 +13,7 @@ import dev.keyway.data.TextFormat;
 import dev.keyway.data.Type;
 import dev.keyway.file.spi.FileSettings;
 import dev.keyway.file.spi.OutputSettings;
+import dev.keyway.io.Draft;
 import dev.keyway.io.Part;
 import dev.keyway.io.Sink;
 import dev.keyway.io.Source;
@@ -152,7 +153,9 @@ public final class TestFiles {
         }
         parts.add(new Part(staged.toString(), batch.size(), Files.size(staged)));
       }
-      write.publish(write.prepare(parts, draft -> {}));
+      Draft draft = write.prepare(parts, file -> {});
+      write.seal(draft);
+      write.publish(draft);
     } finally {
       for (Part part : parts) {
         Files.deleteIfExists(Path.of(part.path()));

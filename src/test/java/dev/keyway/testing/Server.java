@@ -5,13 +5,13 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.Callable;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Assumptions;
@@ -90,14 +90,20 @@ final class Server {
    * @param signal the one that stops it at once
    */
   void start(ScratchDatabase first, String signal, String... command) throws IOException {
+    start(first::connect, signal, command);
+  }
+
+  /** The same for any server, with a way to connect to it. */
+  void start(Callable<AutoCloseable> connection, String signal, String... command)
+      throws IOException {
     Process process = spawn(command);
     Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(process, signal)));
     long deadline = System.nanoTime() + Duration.ofMinutes(3).toNanos();
     while (true) {
       try {
-        first.connect().close();
+        connection.call().close();
         return;
-      } catch (SQLException notYet) {
+      } catch (Exception notYet) {
         if (!process.isAlive() || System.nanoTime() - deadline > 0) {
           throw new AssertionError(
               command[0] + " did not start:\n" + Files.readString(home.resolve("log")), notYet);

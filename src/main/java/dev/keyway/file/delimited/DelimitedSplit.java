@@ -4,7 +4,6 @@ import dev.keyway.data.Batch;
 import dev.keyway.data.Column;
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.Schema;
-import dev.keyway.file.Formats;
 import dev.keyway.file.text.RecordReader;
 import dev.keyway.file.text.SplitScanner;
 import dev.keyway.file.text.TextFile;
@@ -26,7 +25,7 @@ record DelimitedSplit(
 
   @Override
   public void read(Receiver receiver) throws IOException {
-    Formats.checkUnchanged(file.path(), file.size());
+
     try (RecordReader reader =
         new RecordReader(file, layout.syntax(), range.from(), range.to(), range.firstLine())) {
       while (reader.fill()) {

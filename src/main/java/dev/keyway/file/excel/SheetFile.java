@@ -7,7 +7,6 @@ import dev.keyway.file.spi.Headers;
 import dev.keyway.io.Size;
 import dev.keyway.io.Source;
 import dev.keyway.io.Split;
-import dev.keyway.io.Storage;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,7 +20,7 @@ public final class SheetFile implements Source {
   private record Sampled(int first, int end, int[] lengths) {}
 
   private final String path;
-  private final long size;
+
   private final FileSettings settings;
   private final List<Sampled> sample = new ArrayList<>();
   private final Schema schema;
@@ -31,7 +30,7 @@ public final class SheetFile implements Source {
 
   public SheetFile(String path, FileSettings settings) throws IOException {
     this.path = path;
-    size = Storage.size(path);
+
     this.settings = settings;
     headerRow = settings.headerRow();
     try (SheetReader reader = SheetReader.open(path, settings.sheet())) {
@@ -144,6 +143,6 @@ public final class SheetFile implements Source {
 
   @Override
   public List<Split> splits(int[] columns, int parallelism) {
-    return List.of(new SheetSplit(path, size, settings, schema, columns, headerRow, firstColumn));
+    return List.of(new SheetSplit(path, settings, schema, columns, headerRow, firstColumn));
   }
 }

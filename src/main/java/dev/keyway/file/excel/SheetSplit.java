@@ -3,7 +3,6 @@ package dev.keyway.file.excel;
 import dev.keyway.data.BatchBuilder;
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.Schema;
-import dev.keyway.file.Formats;
 import dev.keyway.file.spi.FileSettings;
 import dev.keyway.io.Split;
 import java.io.IOException;
@@ -15,13 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param all the sheet's columns, of which the first lies at {@code firstColumn}
  */
 record SheetSplit(
-    String path,
-    long size,
-    FileSettings settings,
-    Schema all,
-    int[] columns,
-    long headerRow,
-    int firstColumn)
+    String path, FileSettings settings, Schema all, int[] columns, long headerRow, int firstColumn)
     implements Split {
   @Override
   public String place() {
@@ -30,7 +23,7 @@ record SheetSplit(
 
   @Override
   public void read(Receiver receiver) throws IOException {
-    Formats.checkUnchanged(path, size);
+
     BatchBuilder batch = new BatchBuilder(all.select(columns));
     SheetRow row = new SheetRow(settings);
     try (SheetReader reader = SheetReader.open(path, settings.sheet())) {

@@ -5,7 +5,6 @@ import dev.keyway.data.Column;
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.Schema;
 import dev.keyway.data.TextFormat;
-import dev.keyway.file.Formats;
 import dev.keyway.file.spi.NativeSpelling;
 import dev.keyway.file.text.RecordReader;
 import dev.keyway.file.text.SplitScanner;
@@ -32,7 +31,7 @@ record JsonLinesSplit(TextFile file, Schema schema, SplitScanner.Range range) im
 
   @Override
   public void read(Receiver receiver) throws IOException {
-    Formats.checkUnchanged(file.path(), file.size());
+
     try (JsonLines lines = new JsonLines(file, range)) {
       Rows rows = new Rows(lines, schema);
       while (lines.fill()) {

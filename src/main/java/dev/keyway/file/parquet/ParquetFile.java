@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.keyway.data.Batch;
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.Schema;
-import dev.keyway.file.Formats;
 import dev.keyway.io.Size;
 import dev.keyway.io.Source;
 import dev.keyway.io.Split;
@@ -124,14 +123,14 @@ public final class ParquetFile implements Source {
     long bytes = 0;
     for (ParquetRows group : rowGroups(columns)) {
       if (bytes >= Batch.BYTES) {
-        splits.add(new Groups(path, size, List.copyOf(pending)));
+        splits.add(new Groups(path, List.copyOf(pending)));
         pending.clear();
         bytes = 0;
       }
       pending.add(group);
       bytes += group.estimate().bytes();
     }
-    splits.add(new Groups(path, size, pending));
+    splits.add(new Groups(path, pending));
     return splits;
   }
 
@@ -166,7 +165,7 @@ public final class ParquetFile implements Source {
   }
 
   /** One row group, or several small ones. */
-  private record Groups(String path, long size, List<ParquetRows> groups) implements Split {
+  private record Groups(String path, List<ParquetRows> groups) implements Split {
     @Override
     public String place() {
       return path + ", row";
@@ -175,7 +174,7 @@ public final class ParquetFile implements Source {
     @Override
     public void read(Receiver receiver) throws IOException {
       try (SeekableByteChannel channel = Storage.seekable(path)) {
-        Formats.checkUnchanged(path, size);
+
         for (ParquetRows group : groups) {
           group.read(channel, receiver);
         }

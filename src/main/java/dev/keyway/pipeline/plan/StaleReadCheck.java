@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.keyway.data.KeywayException;
 import dev.keyway.file.FileWrite;
 import dev.keyway.io.Source;
+import dev.keyway.io.Storage;
 import dev.keyway.jdbc.read.DatabaseSource;
 import dev.keyway.jdbc.read.RowQuery;
 import dev.keyway.jdbc.read.TablesRead;
@@ -32,7 +33,7 @@ final class StaleReadCheck {
   private final Map<String, Read> reads = new HashMap<>();
   private final List<Use> uses = new ArrayList<>();
   private final List<Write> writes = new ArrayList<>();
-  private final Map<Path, StepSetting> files = new HashMap<>();
+  private final Map<String, StepSetting> files = new HashMap<>();
 
   /** What is read. A file has no tables. */
   private record Read(String name, @Nullable TablesRead tables) {}
@@ -108,7 +109,9 @@ final class StaleReadCheck {
   }
 
   void write(StepSetting step, FileWrite file) {
-    StepSetting other = files.put(Path.of(file.path()).normalize(), step);
+    String path = file.path();
+    StepSetting other =
+        files.put(Storage.isLocal(path) ? Path.of(path).normalize().toString() : path, step);
     if (other != null) {
       throw KeywayException.invalid(
           other.subject()

@@ -1,0 +1,79 @@
+package dev.keyway.io;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermission;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.apache.commons.io.FileUtils;
+
+/** A hidden file beside its destination, which takes that one's permissions and then its name. */
+final class LocalDraft implements Draft {
+  private final Path target;
+  private final Path file;
+
+  LocalDraft(String path, Consumer<Path> listener) throws IOException {
+    Path named = Path.of(path).toAbsolutePath();
+    // A symbolic link stays, and the file that it leads to is replaced.
+    target = Files.exists(named) ? named.toRealPath() : named;
+    LocalStore.makeFolderOf(target);
+    file = Drafts.beside(target);
+    listener.accept(file);
+    Files.createFile(file);
+    copyPermissions(Set.of(PosixFilePermission.OWNER_WRITE));
+  }
+
+  /**
+   * Forces each piece to the disk, or a power cut after the rename could leave a short file. The
+   * pieces that are written while the job runs thus cost no time at its end.
+   */
+  @Override
+  public void write(Content content) throws IOException {
+    try (FileChannel channel = FileChannel.open(file, StandardOpenOption.WRITE)) {
+      content.writeTo(channel.position(channel.size()));
+      channel.force(false);
+    }
+  }
+
+  @Override
+  public Path file() {
+    return file;
+  }
+
+  @Override
+  public void seal() throws IOException {
+    FileErrors.checkNotHeldOpen(target);
+  }
+
+  @Override
+  public void publish() throws IOException {
+    copyPermissions(Set.of());
+    Files.move(file, target, StandardCopyOption.ATOMIC_MOVE);
+    try (FileChannel folder = FileChannel.open(requireNonNull(target.getParent()))) {
+      folder.force(true);
+    } catch (IOException unsupported) {
+      // Windows and some network file systems cannot force a folder. The file is in place.
+    }
+  }
+
+  @Override
+  public void close() {
+    FileUtils.deleteQuietly(file.toFile());
+  }
+
+  private void copyPermissions(Set<PosixFilePermission> more) throws IOException {
+    if (Files.exists(target)
+        && target.getFileSystem().supportedFileAttributeViews().contains("posix")) {
+      Set<PosixFilePermission> permissions = new HashSet<>(Files.getPosixFilePermissions(target));
+      permissions.addAll(more);
+      Files.setPosixFilePermissions(file, permissions);
+    }
+  }
+}
