@@ -1,13 +1,13 @@
 package dev.keyway.testing;
 
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.List;
 
 /** A MariaDB server from the installed binaries, started once for all tests of a JVM. */
 public final class MariaDb {
-  private static int port;
+  private static final SharedServer SERVER =
+      new SharedServer(MariaDb::start, "CHARACTER SET utf8mb4 COLLATE utf8mb4_general_ci");
 
   private MariaDb() {}
 
@@ -15,51 +15,39 @@ public final class MariaDb {
    * A new, empty database with a collation that ignores case, accents and trailing spaces. Skips
    * the test if MariaDB is not installed, unless CI is true.
    */
-  public static synchronized ScratchDatabase newDatabase() {
-    if (port == 0) {
-      port = start();
-    }
-    String name = ScratchDatabase.newName();
-    database(port, "")
-        .run("CREATE DATABASE " + name + " CHARACTER SET utf8mb4 COLLATE utf8mb4_general_ci");
-    return database(port, name);
+  public static ScratchDatabase newDatabase() {
+    return SERVER.newDatabase();
   }
 
-  private static ScratchDatabase database(int serverPort, String name) {
-    return new ScratchDatabase(
-        "jdbc:mariadb://127.0.0.1:" + serverPort + "/" + name + "?user=root");
-  }
-
-  private static int start() {
+  private static SharedServer.Running start() throws IOException {
     Path daemon = Server.program("mariadbd", "mariadb-server", List.of(Path.of("/usr/sbin")));
     Path install = Server.program("mariadb-install-db", "mariadb-server", List.of());
-    try {
-      Server server = new Server("mysql");
-      String data = "--datadir=" + server.home.resolve("data");
-      String smallLog = "--innodb-log-file-size=16M";
-      server.call(
-          install.toString(),
-          "--no-defaults",
-          data,
-          smallLog,
-          "--auth-root-authentication-method=normal",
-          "--skip-test-db",
-          "--skip-name-resolve");
-      server.start(
-          database(server.port, ""),
-          "KILL",
-          daemon.toString(),
-          "--no-defaults",
-          data,
-          smallLog,
-          "--bind-address=127.0.0.1",
-          "--port=" + server.port,
-          "--socket=" + server.home.resolve("socket"),
-          "--skip-name-resolve",
-          "--innodb-flush-log-at-trx-commit=0");
-      return server.port;
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+
+    Server server = new Server("mysql");
+    String data = "--datadir=" + server.home.resolve("data");
+    String smallLog = "--innodb-log-file-size=16M";
+    server.call(
+        install.toString(),
+        "--no-defaults",
+        data,
+        smallLog,
+        "--auth-root-authentication-method=normal",
+        "--skip-test-db",
+        "--skip-name-resolve");
+    SharedServer.Running running =
+        new SharedServer.Running("jdbc:mariadb://127.0.0.1:" + server.port + "/%s?user=root", "");
+    server.start(
+        running.admin(),
+        "KILL",
+        daemon.toString(),
+        "--no-defaults",
+        data,
+        smallLog,
+        "--bind-address=127.0.0.1",
+        "--port=" + server.port,
+        "--socket=" + server.home.resolve("socket"),
+        "--skip-name-resolve",
+        "--innodb-flush-log-at-trx-commit=0");
+    return running;
   }
 }

@@ -1,7 +1,6 @@
 package dev.keyway.testing;
 
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.stream.Stream;
 
@@ -10,7 +9,7 @@ import java.util.stream.Stream;
  * the mysqld on the PATH may be MariaDB's.
  */
 public final class MySql {
-  private static int port;
+  private static final SharedServer SERVER = new SharedServer(MySql::start, "");
 
   private MySql() {}
 
@@ -18,52 +17,42 @@ public final class MySql {
    * A new, empty database with a collation that ignores case and accents, but not trailing spaces.
    * Skips the test if MySQL is not installed, unless CI is true.
    */
-  public static synchronized ScratchDatabase newDatabase() {
-    if (port == 0) {
-      port = start();
-    }
-    String name = ScratchDatabase.newName();
-    database(port, "").run("CREATE DATABASE " + name);
-    return database(port, name);
+  public static ScratchDatabase newDatabase() {
+    return SERVER.newDatabase();
   }
 
-  private static ScratchDatabase database(int serverPort, String name) {
-    return new ScratchDatabase(
-        "jdbc:mysql://127.0.0.1:" + serverPort + "/" + name + "?user=root&sslMode=DISABLED");
-  }
-
-  private static int start() {
+  private static SharedServer.Running start() throws IOException {
     String daemon =
         Server.program(
                 Stream.ofNullable(System.getenv("KEYWAY_TEST_MYSQLD")).map(Path::of),
                 "KEYWAY_TEST_MYSQLD does not name MySQL's mysqld")
             .toString();
-    try {
-      // Another account might not reach a program in this user's home.
-      String account = System.getProperty("user.name");
-      Server server = new Server(account);
-      String user = "--user=" + account;
-      String data = "--datadir=" + server.home.resolve("data");
-      String smallLog = "--innodb-redo-log-capacity=16M";
-      server.call(daemon, "--no-defaults", "--initialize-insecure", user, data, smallLog);
-      server.start(
-          database(server.port, ""),
-          "KILL",
-          daemon,
-          "--no-defaults",
-          user,
-          data,
-          smallLog,
-          "--bind-address=127.0.0.1",
-          "--port=" + server.port,
-          "--socket=" + server.home.resolve("socket"),
-          "--mysqlx=OFF",
-          "--secure-file-priv=NULL",
-          "--sync-binlog=0",
-          "--innodb-flush-log-at-trx-commit=0");
-      return server.port;
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+
+    // Another account might not reach a program in this user's home.
+    String account = System.getProperty("user.name");
+    Server server = new Server(account);
+    String user = "--user=" + account;
+    String data = "--datadir=" + server.home.resolve("data");
+    String smallLog = "--innodb-redo-log-capacity=16M";
+    server.call(daemon, "--no-defaults", "--initialize-insecure", user, data, smallLog);
+    SharedServer.Running running =
+        new SharedServer.Running(
+            "jdbc:mysql://127.0.0.1:" + server.port + "/%s?user=root&sslMode=DISABLED", "");
+    server.start(
+        running.admin(),
+        "KILL",
+        daemon,
+        "--no-defaults",
+        user,
+        data,
+        smallLog,
+        "--bind-address=127.0.0.1",
+        "--port=" + server.port,
+        "--socket=" + server.home.resolve("socket"),
+        "--mysqlx=OFF",
+        "--secure-file-priv=NULL",
+        "--sync-binlog=0",
+        "--innodb-flush-log-at-trx-commit=0");
+    return running;
   }
 }
