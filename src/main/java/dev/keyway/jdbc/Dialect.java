@@ -21,6 +21,7 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
+import java.sql.SQLFeatureNotSupportedException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -248,8 +249,29 @@ public class Dialect implements SqlSyntax {
   public void read(Session session, Sql query, ResultReader reader, Consumer<Batch> consumer)
       throws SQLException {
     try (PreparedStatement statement = session.prepare(query)) {
+      statement.setFetchSize(firstFetchSize(session.connection()));
       reader.stream(statement, consumer);
     }
+  }
+
+  /** The fetch size that makes the driver stream a result. */
+  protected int firstFetchSize(Connection connection) {
+    return ResultReader.FIRST_FETCH;
+  }
+
+  /**
+   * Starts a transaction, and names its snapshot, which others can share while it stays open.
+   *
+   * @param query reads the tables that the snapshot must cover
+   * @return null if the database cannot share one of those
+   */
+  public @Nullable String exportSnapshot(Session session, Sql query) throws SQLException {
+    return null;
+  }
+
+  /** Starts a transaction that sees what an {@link #exportSnapshot} does. */
+  public void importSnapshot(Session session, String snapshot) throws SQLException {
+    throw new SQLFeatureNotSupportedException("this database cannot share a snapshot");
   }
 
   /** Whether a query may stand in a FROM clause. */

@@ -16,7 +16,7 @@ import java.util.stream.IntStream;
 
 /** Reads some columns of a JDBC result into batches. */
 public final class ResultReader {
-  private static final int FIRST_FETCH = 64;
+  static final int FIRST_FETCH = 64;
   private static final int LARGEST_FETCH = 16_384;
 
   private final List<SqlColumn> columns;
@@ -55,9 +55,11 @@ public final class ResultReader {
     return positions[column];
   }
 
-  /** Runs a query and streams its rows, fetching as many at a time as their size allows. */
+  /**
+   * Runs a query that has a fetch size, and then fetches as many at a time as their size allows.
+   */
   public void stream(PreparedStatement query, Consumer<Batch> consumer) throws SQLException {
-    query.setFetchSize(FIRST_FETCH);
+
     try (ResultSet result = query.executeQuery()) {
       BatchBuilder rows = new BatchBuilder(schema, 1024);
       for (long number = 1; result.next(); number++) {

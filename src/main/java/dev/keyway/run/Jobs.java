@@ -61,6 +61,8 @@ public final class Jobs implements AutoCloseable {
     } catch (IOException | RuntimeException | OutOfMemoryError thrown) {
       cancellation.check();
       throw explain(thrown, workspace);
+    } finally {
+      plan.snapshots().close();
     }
   }
 

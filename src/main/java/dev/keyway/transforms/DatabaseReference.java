@@ -38,7 +38,14 @@ public final class DatabaseReference extends StoredReference {
         database, table, Checks.text("a condition", condition), partitionBy);
   }
 
-  /** Reads ranges of a numeric or date column in parallel, NULLs included. Default: one read. */
+  /**
+   * Checks the column, and still reads by one query.
+   *
+   * @deprecated parts must share a snapshot, or a row that changes is lost or doubled, and a
+   *     transform cannot keep one open until its job runs. To read a table that nothing changes in
+   *     parallel, look up in the rows of {@code JdbcIO.readWithPartitions}.
+   */
+  @Deprecated
   public DatabaseReference withPartitionBy(String column) {
     return new DatabaseReference(
         database, table, sql, Checks.text("a column to partition by", column));

@@ -75,15 +75,11 @@ abstract class MySqlFamilyConformance extends Conformance {
   @Test
   void aZeroDateIsNullAndHalfOfOneIsRefused() {
     scratch.run(
-        "SET sql_mode = ''",
-        "CREATE TABLE t (a DATE, b DATETIME, c DATE, d DATETIME)",
-        "INSERT INTO t VALUES ('0000-00-00', '0000-00-00', '2024-00-00', '2024-03-00')");
+        "SET sql_mode = 'ALLOW_INVALID_DATES'",
+        "CREATE TABLE t (a DATE, b DATETIME, c DATE, d DATETIME, e DATE)",
+        "INSERT INTO t VALUES ('0000-00-00', '0000-00-00', '2024-00-00', '2024-03-00', '2023-02-31')");
     assertThat(read(table("t"), 0, 1), contains("null|null"));
-    // Under NO_ZERO_IN_DATE, MySQL's cursor turns these into zero dates.
-    db =
-        new ScratchDatabase(scratch.url() + "&sessionVariables=sql_mode=STRICT_ALL_TABLES")
-            .database();
-    for (String column : List.of("c", "d")) {
+    for (String column : List.of("c", "d", "e")) {
       assertThat(
           failed(() -> query("SELECT " + column + " FROM t")),
           is(

@@ -1,5 +1,6 @@
 package dev.keyway.jdbc.dialect;
 
+import dev.keyway.data.Batch;
 import dev.keyway.data.Column;
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.Type;
@@ -8,6 +9,7 @@ import dev.keyway.expression.syntax.SqlScanner;
 import dev.keyway.jdbc.Dialect;
 import dev.keyway.jdbc.Drivers;
 import dev.keyway.jdbc.Loader;
+import dev.keyway.jdbc.ResultReader;
 import dev.keyway.jdbc.Session;
 import dev.keyway.jdbc.ValuesLoader;
 import dev.keyway.jdbc.sql.ColumnCoercion;
@@ -34,6 +36,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.StringJoiner;
+import java.util.function.Consumer;
 
 /** MariaDB and MySQL, through either of their drivers. */
 public final class MariaDbDialect extends Dialect {
@@ -96,8 +99,8 @@ public final class MariaDbDialect extends Dialect {
         "false",
         "zeroDateTimeBehavior",
         "CONVERT_TO_NULL",
-        "useCursorFetch",
-        "true",
+        "netTimeoutForStreamingResults",
+        "0",
         "yearIsDateType",
         "false",
         "allowLocalInfile",
@@ -263,6 +266,35 @@ public final class MariaDbDialect extends Dialect {
       case TIMESTAMP -> refusingFalseDays(timestampReader());
       default -> super.reader(type);
     };
+  }
+
+  /**
+   * MySQL's driver streams only under this fetch size, or through a cursor. A cursor would turn a
+   * day that does not exist into a zero date, and so into NULL.
+   */
+  @Override
+  protected int firstFetchSize(Connection connection) {
+    return connection.getClass().getName().startsWith("com.mysql.")
+        ? Integer.MIN_VALUE
+        : super.firstFetchSize(connection);
+  }
+
+  /** Either driver reads a result to its end before closing it. */
+  @Override
+  public void read(Session session, Sql query, ResultReader reader, Consumer<Batch> consumer)
+      throws SQLException {
+    super.read(
+        session,
+        query,
+        reader,
+        batch -> {
+          try {
+            consumer.accept(batch);
+          } catch (RuntimeException e) {
+            session.abort();
+            throw e;
+          }
+        });
   }
 
   /** The server can hold 2024-03-00 or 2024-02-31. */

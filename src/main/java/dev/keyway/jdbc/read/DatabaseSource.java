@@ -20,7 +20,6 @@ import dev.keyway.match.MatchRule;
 import java.util.List;
 import java.util.Locale;
 import java.util.OptionalLong;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,9 +31,15 @@ public final class DatabaseSource implements Source {
   private final String server;
   private final List<String> namedTables;
   private final @Nullable SqlColumn partitionBy;
+  private final @Nullable Snapshots snapshots;
 
   private DatabaseSource(
-      Selection selection, String server, List<String> namedTables, @Nullable String partitionBy) {
+      Selection selection,
+      String server,
+      List<String> namedTables,
+      @Nullable String partitionBy,
+      @Nullable Snapshots snapshots) {
+    this.snapshots = snapshots;
     this.selection = selection;
     this.server = server;
     this.namedTables = namedTables;
@@ -66,7 +71,7 @@ public final class DatabaseSource implements Source {
           if (condition != null) {
             session.dialect().describe(session, selection.select("", null));
           }
-          return new DatabaseSource(selection, catalog.server(), List.of(), partitionBy);
+          return new DatabaseSource(selection, catalog.server(), List.of(), partitionBy, null);
         });
   }
 
@@ -94,7 +99,8 @@ public final class DatabaseSource implements Source {
               selection,
               session.dialect().catalog(session).server(),
               written.tables(),
-              partitionBy);
+              partitionBy,
+              null);
         });
   }
 
@@ -134,24 +140,13 @@ public final class DatabaseSource implements Source {
   @Override
   public List<Split> splits(int[] columns, int parallelism) {
     requireSupported(columns);
-    SqlColumn by = partitionBy;
-    List<Sql> ranges =
-        by == null || parallelism < 2
+    List<Split> parts =
+        partitionBy == null || snapshots == null || parallelism < 2
             ? List.of()
-            : selection
-                .database()
-                .run(
-                    "read " + name(),
-                    session -> Partitions.ranges(session, selection, by, parallelism));
-    if (ranges.isEmpty()) {
-      return List.of(new DatabaseSplit(selection, columns, null, name() + ", row"));
-    }
-    return IntStream.range(0, ranges.size())
-        .<Split>mapToObj(
-            i ->
-                new DatabaseSplit(
-                    selection, columns, ranges.get(i), name() + ", part " + (i + 1) + ", row"))
-        .toList();
+            : Partitions.splits(selection, columns, partitionBy, parallelism, snapshots);
+    return parts.isEmpty()
+        ? List.of(new DatabaseSplit(selection, columns, null, name() + ", row"))
+        : parts;
   }
 
   private void requireSupported(int[] columns) {
@@ -166,7 +161,16 @@ public final class DatabaseSource implements Source {
 
   /** The same rows from one query, and so in the database's own order. */
   public DatabaseSource unpartitioned() {
-    return new DatabaseSource(selection, server, namedTables, null);
+    return new DatabaseSource(selection, server, namedTables, null, null);
+  }
+
+  /**
+   * The same, with a holder for the snapshot that its parts share. Without one it is read by one
+   * query, since a row that changed between two parts could be lost or doubled.
+   */
+  public DatabaseSource sharing(Snapshots holder) {
+    return new DatabaseSource(
+        selection, server, namedTables, partitionBy == null ? null : partitionBy.name(), holder);
   }
 
   /** The connection that it reads through. */

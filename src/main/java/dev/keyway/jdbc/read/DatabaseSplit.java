@@ -9,13 +9,17 @@ import dev.keyway.jdbc.sql.DialectFeature;
 import dev.keyway.jdbc.sql.Sql;
 import dev.keyway.jdbc.sql.SqlColumn;
 import dev.keyway.spill.SpillFile;
+import java.io.Serializable;
 import java.sql.SQLException;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The rows of a selection that meet a condition, or all of them. */
-record DatabaseSplit(Selection selection, int[] columns, @Nullable Sql condition, String place)
+/** One part of a selection's rows, or all of them. */
+record DatabaseSplit(Selection selection, int[] columns, @Nullable Range range, String place)
     implements Split {
+  /** The rows that meet a condition in a shared snapshot. */
+  record Range(String snapshot, Sql condition) implements Serializable {}
+
   @Override
   public void read(Receiver receiver) {
     try {
@@ -39,7 +43,10 @@ record DatabaseSplit(Selection selection, int[] columns, @Nullable Sql condition
 
   private void stream(Consumer<Batch> consumer) throws SQLException {
     try (Session session = selection.database().open()) {
-      selection.read(session, columns, condition, consumer);
+      if (range != null) {
+        session.dialect().importSnapshot(session, range.snapshot());
+      }
+      selection.read(session, columns, range == null ? null : range.condition(), consumer);
     }
   }
 }

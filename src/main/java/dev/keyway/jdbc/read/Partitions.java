@@ -6,8 +6,10 @@ import dev.keyway.data.ColumnBuilder;
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.Type;
 import dev.keyway.data.Value;
+import dev.keyway.io.Split;
 import dev.keyway.jdbc.Selection;
 import dev.keyway.jdbc.Session;
+import dev.keyway.jdbc.SqlFailures;
 import dev.keyway.jdbc.sql.Sql;
 import dev.keyway.jdbc.sql.SqlColumn;
 import java.math.BigDecimal;
@@ -17,6 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.IntStream;
+import org.slf4j.LoggerFactory;
 
 /** Cuts a selection into ranges of one column, which between them hold every row once. */
 final class Partitions {
@@ -40,8 +43,39 @@ final class Partitions {
     return column;
   }
 
+  /** At most so many parts, or none if the database cannot give them one snapshot. */
+  static List<Split> splits(
+      Selection selection, int[] columns, SqlColumn by, int count, Snapshots snapshots) {
+    Session session = selection.database().open();
+    List<Split> splits = new ArrayList<>();
+    try {
+      String snapshot = session.dialect().exportSnapshot(session, selection.select("", null));
+      if (snapshot == null) {
+        LoggerFactory.getLogger(Partitions.class)
+            .warn(
+                "partition_by is ignored, and {} is read by one query: parts could not share a snapshot of it, so a row that changed could be lost or doubled",
+                selection.name());
+        return splits;
+      }
+      for (Sql range : ranges(session, selection, by, count)) {
+        String place = selection.name() + ", part " + (splits.size() + 1) + ", row";
+        splits.add(
+            new DatabaseSplit(selection, columns, new DatabaseSplit.Range(snapshot, range), place));
+      }
+      return splits;
+    } catch (SQLException e) {
+      throw SqlFailures.failed(selection.database(), "read " + selection.name(), e);
+    } finally {
+      if (splits.isEmpty()) {
+        session.close();
+      } else {
+        snapshots.hold(session);
+      }
+    }
+  }
+
   /** At most so many conditions, or none if the values are too few. The first takes the NULLs. */
-  static List<Sql> ranges(Session session, Selection selection, SqlColumn column, int count)
+  private static List<Sql> ranges(Session session, Selection selection, SqlColumn column, int count)
       throws SQLException {
     String name = session.dialect().quote(column.name());
     List<Batch> ends = new ArrayList<>();

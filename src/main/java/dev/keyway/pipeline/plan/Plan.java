@@ -6,6 +6,7 @@ import dev.keyway.engine.manifest.StepCounts;
 import dev.keyway.file.FileWrite;
 import dev.keyway.io.Source;
 import dev.keyway.jdbc.Database;
+import dev.keyway.jdbc.read.Snapshots;
 import dev.keyway.jdbc.write.DatabaseWrite;
 import dev.keyway.pipeline.Link;
 import java.util.ArrayList;
@@ -22,6 +23,7 @@ import java.util.function.Consumer;
  *
  * @param sources what the {@code read} steps read
  * @param databases those that workers connect to
+ * @param snapshots those that partitioned reads share, which are open while the job runs
  * @param counts the variable that each count step sets
  * @param shows how many rows each show step prints
  * @param checks what the steps' counts must pass before anything is published
@@ -32,6 +34,7 @@ public record Plan(
     List<PlannedStep> steps,
     List<Source> sources,
     Set<Database> databases,
+    Snapshots snapshots,
     Map<String, FileWrite> files,
     Map<String, DatabaseWrite> tables,
     Map<String, String> counts,
@@ -48,6 +51,7 @@ public record Plan(
         new ArrayList<>(),
         new ArrayList<>(),
         new LinkedHashSet<>(),
+        new Snapshots(),
         new LinkedHashMap<>(),
         new LinkedHashMap<>(),
         new LinkedHashMap<>(),

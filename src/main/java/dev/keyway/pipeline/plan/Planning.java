@@ -4,6 +4,7 @@ import dev.keyway.data.KeywayException;
 import dev.keyway.data.Variables;
 import dev.keyway.io.Source;
 import dev.keyway.jdbc.Database;
+import dev.keyway.jdbc.read.DatabaseSource;
 import dev.keyway.pipeline.Binding;
 import dev.keyway.pipeline.StepSetting;
 import dev.keyway.pipeline.yaml.ConfigNode;
@@ -46,7 +47,9 @@ record Planning(
   Source open(ConfigNode source) {
     Supplier<Source> opener = new Sources(binding, variables).describe(source);
     source.find("connection").ifPresent(this::workersDatabase);
-    return source.has("file") ? reach(purpose.mayLackFiles(), opener) : askDatabase(opener);
+    Source opened =
+        source.has("file") ? reach(purpose.mayLackFiles(), opener) : askDatabase(opener);
+    return opened instanceof DatabaseSource database ? database.sharing(plan.snapshots()) : opened;
   }
 
   /** The database that a setting names, noted as one to which workers connect. */

@@ -55,6 +55,7 @@ public final class PostgresDialect extends Dialect {
 
   private static final Pattern PARAMETER_NUMBER = Pattern.compile("\\$(\\d+)");
   private static final String UNKNOWN_PARAMETER_TYPE = "42P18";
+  private static final String REPEATABLE_READ = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ";
   private static final long SAMPLED_BYTES = 4 << 20;
   private static final int OUTCOME_ATTEMPTS = 50;
 
@@ -225,8 +226,36 @@ public final class PostgresDialect extends Dialect {
     try (PreparedStatement statement = session.prepare(query)) {
       // A plan that is kept for any array of keys would search the array for each row.
       statement.unwrap(PGStatement.class).setPrepareThreshold(0);
+      statement.setFetchSize(firstFetchSize(session.connection()));
       reader.stream(statement, consumer);
     }
+  }
+
+  /**
+   * The query's locks hold off a TRUNCATE, which would empty the snapshot too. They also show any
+   * foreign table, which no snapshot covers.
+   */
+  @Override
+  public @Nullable String exportSnapshot(Session session, Sql query) throws SQLException {
+    session.execute(REPEATABLE_READ + "; SET LOCAL idle_in_transaction_session_timeout = 0");
+    session.texts(Sql.of(query, " LIMIT 0"));
+    List<List<String>> exported =
+        session.texts(
+            Sql.of(
+                """
+        SELECT pg_export_snapshot() WHERE NOT EXISTS (SELECT FROM pg_locks JOIN pg_class c ON c.oid = relation
+          WHERE pid = pg_backend_pid() AND relkind = 'f')"""));
+    return exported.isEmpty() ? null : exported.get(0).get(0);
+  }
+
+  /** A part would otherwise wait for ever behind DDL that itself waits for the exporter. */
+  @Override
+  public void importSnapshot(Session session, String snapshot) throws SQLException {
+    session.execute(
+        REPEATABLE_READ
+            + "; SET TRANSACTION SNAPSHOT '"
+            + snapshot
+            + "'; SET LOCAL lock_timeout = '1min'");
   }
 
   @Override
