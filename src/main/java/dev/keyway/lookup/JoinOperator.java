@@ -9,7 +9,6 @@ import dev.keyway.engine.RowErrors;
 import dev.keyway.match.MatchResult;
 import dev.keyway.match.Matcher;
 import dev.keyway.step.Counters;
-import dev.keyway.transforms.Missing;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link JoinSpec} at work in one task: it routes and counts matched and missing rows. */
@@ -63,19 +62,20 @@ final class JoinOperator {
       if (!join.isRetry()) {
         misses.add(missing);
       }
-      if (join.missing() == Missing.REDIRECT) {
+      if (join.missing() == MissingPolicy.REDIRECT) {
         context.output(JoinSpec.MISSING).accept(missing);
-      } else if (join.missing() == Missing.FAIL) {
+      } else if (join.missing() == MissingPolicy.FAIL) {
         fail(missing);
       }
-      if (join.missing() != Missing.KEEP) {
+      if (join.missing() != MissingPolicy.KEEP) {
         onward = matches.withoutMissing();
       }
     }
     if (failure == null) {
       context
           .output(Flow.MAIN)
-          .accept(join.enrich(onward, reference, count > 0 && join.missing() == Missing.KEEP));
+          .accept(
+              join.enrich(onward, reference, count > 0 && join.missing() == MissingPolicy.KEEP));
     }
     return count;
   }

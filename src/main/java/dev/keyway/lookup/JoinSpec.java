@@ -13,7 +13,6 @@ import dev.keyway.engine.Context;
 import dev.keyway.match.MatchResult;
 import dev.keyway.match.MatchRule;
 import dev.keyway.match.Matcher;
-import dev.keyway.transforms.Missing;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -22,7 +21,8 @@ import java.util.List;
 /**
  * What a lookup makes of its matches, whichever strategy found them.
  *
- * @param missing never {@link Missing#INSERT}, which is a redirecting join followed by another
+ * @param missing never {@link MissingPolicy#INSERT}, which is a redirecting join followed by
+ *     another
  * @param isRetry whether the rows have missed once, and now meet the new members
  */
 record JoinSpec(
@@ -30,7 +30,7 @@ record JoinSpec(
     MatchRule rule,
     List<Take> takes,
     Schema output,
-    Missing missing,
+    MissingPolicy missing,
     boolean isRetry)
     implements Serializable {
   /** The output for rows without a match. */
@@ -39,7 +39,8 @@ record JoinSpec(
   /** A taken column's place in the output, and its value for a row without a match. */
   record Take(int position, Value fallback) implements Serializable {}
 
-  static JoinSpec of(String reference, MatchRule rule, LookupSettings settings, Missing missing) {
+  static JoinSpec of(
+      String reference, MatchRule rule, LookupSettings settings, MissingPolicy missing) {
     List<String> names = List.copyOf(settings.take().keySet());
     Value[] fallbacks =
         Arrays.stream(rule.taken())
@@ -75,7 +76,7 @@ record JoinSpec(
   }
 
   /** The join of the rows that missed with the members inserted for them. */
-  JoinSpec retry(Missing stillMissing) {
+  JoinSpec retry(MissingPolicy stillMissing) {
     return new JoinSpec(reference, rule, takes, output, stillMissing, true);
   }
 

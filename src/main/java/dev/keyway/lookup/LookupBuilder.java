@@ -13,13 +13,12 @@ import dev.keyway.engine.exchange.Exchange;
 import dev.keyway.engine.exchange.ExchangeSource;
 import dev.keyway.expression.Expression;
 import dev.keyway.jdbc.member.MemberSettings;
+import dev.keyway.jdbc.member.MemberTable;
 import dev.keyway.jdbc.read.DatabaseSource;
 import dev.keyway.jdbc.read.KeyQuery;
 import dev.keyway.jdbc.read.RowQuery;
 import dev.keyway.match.MatchRule;
 import dev.keyway.step.RowSteps;
-import dev.keyway.transforms.Missing;
-import dev.keyway.transforms.Strategy;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -42,11 +41,14 @@ public final class LookupBuilder {
    * A lookup as it was planned.
    *
    * @param outputs by name: the main one, and those for missing rows and errors where there are any
-   * @param strategy never {@link Strategy#AUTO}
+   * @param strategy never {@link JoinStrategy#AUTO}
    * @param note what a user should know about the strategy
    */
   public record Planned(
-      Map<String, Flow> outputs, Strategy strategy, @Nullable String note, Diagnosis diagnosis) {}
+      Map<String, Flow> outputs,
+      JoinStrategy strategy,
+      @Nullable String note,
+      Diagnosis diagnosis) {}
 
   /**
    * Starts on a job.
@@ -63,14 +65,16 @@ public final class LookupBuilder {
   /** Looks up in a reference. */
   public Planned apply(Step step, Flow input, Reference reference, LookupSettings settings) {
     MatchRule rule = MatchRuleBinder.of(settings, input.schema(), reference);
-    boolean inserts = settings.missing() == Missing.INSERT;
-    Missing first =
-        inserts ? (insertsMembers ? Missing.REDIRECT : Missing.KEEP) : settings.missing();
+    boolean inserts = settings.missing() == MissingPolicy.INSERT;
+    MissingPolicy first =
+        inserts
+            ? (insertsMembers ? MissingPolicy.REDIRECT : MissingPolicy.KEEP)
+            : settings.missing();
     JoinSpec join = JoinSpec.of(reference.name(), rule, settings, first);
     String unqueryable =
-        settings.strategy() == Strategy.QUERY ? whyNotQueried(reference, rule, settings) : null;
+        settings.strategy() == JoinStrategy.QUERY ? whyNotQueried(reference, rule, settings) : null;
     Planned planned =
-        switch (settings.strategy() == Strategy.AUTO || unqueryable != null
+        switch (settings.strategy() == JoinStrategy.AUTO || unqueryable != null
             ? choose(reference)
             : settings.strategy()) {
           case QUERY -> query(step, input, reference, join, settings.cacheRows());
@@ -82,7 +86,7 @@ public final class LookupBuilder {
 
   /** Looks up by the user's own SQL. */
   public Planned apply(Step step, Flow input, RowQuery query, LookupSettings settings) {
-    if (settings.missing() == Missing.INSERT) {
+    if (settings.missing() == MissingPolicy.INSERT) {
       throw KeywayException.invalid(
           "missing: insert needs a table to insert into; use from and match in place of query");
     }
@@ -94,7 +98,7 @@ public final class LookupBuilder {
             new QueryJoin(join, new QueryJoin.ByOwnSql(query), settings.cacheRows()),
             join.output());
     return new Planned(
-        outputs(step, joined, join), Strategy.QUERY, null, Diagnosis.ofKeysAlone(rule));
+        outputs(step, joined, join), JoinStrategy.QUERY, null, Diagnosis.ofKeysAlone(rule));
   }
 
   /** Why asking for keys could not give the same rows as reading the reference, or null. */
@@ -111,11 +115,11 @@ public final class LookupBuilder {
     return needsOwnOrder ? "the query's own order decides what is first, so it is read once" : null;
   }
 
-  private Strategy choose(Reference reference) {
+  private JoinStrategy choose(Reference reference) {
     boolean fits =
         inMemory.contains(reference)
             || ExchangeSource.heapNeeded(reference.rows().size()) <= spareHeap;
-    return fits ? Strategy.SIDE_INPUT : Strategy.COGROUP;
+    return fits ? JoinStrategy.SIDE_INPUT : JoinStrategy.COGROUP;
   }
 
   private Planned sideInput(
@@ -126,17 +130,20 @@ public final class LookupBuilder {
     Exchange rows = reference.broadcast(step);
     Flow joined = input.apply(step, new SideInputJoin(join, rows), join.output(), rows);
     return new Planned(
-        outputs(step, joined, join), Strategy.SIDE_INPUT, note, Diagnosis.of(join.rule(), rows));
+        outputs(step, joined, join),
+        JoinStrategy.SIDE_INPUT,
+        note,
+        Diagnosis.of(join.rule(), rows));
   }
 
   private static Planned cogroup(
       Step step, Flow input, Reference reference, JoinSpec join, @Nullable String note) {
     int buckets = Math.max(reference.rows().buckets(), input.isCarried() ? input.buckets() : 1);
-    Exchange held = reference.rows().exchange(step, join.rule().referenceKeys(), buckets);
-    Exchange streamed = input.exchange(step, join.rule().inputKeys(), buckets);
-    Flow joined = input.cogroup(step, held, streamed, new BucketJoin(join), join.output());
+    Exchange build = reference.rows().exchange(step, join.rule().referenceKeys(), buckets);
+    Exchange probe = input.exchange(step, join.rule().inputKeys(), buckets);
+    Flow joined = input.cogroup(step, build, probe, new BucketJoin(join), join.output());
     return new Planned(
-        outputs(step, joined, join), Strategy.COGROUP, note, Diagnosis.of(join.rule(), held));
+        outputs(step, joined, join), JoinStrategy.COGROUP, note, Diagnosis.of(join.rule(), build));
   }
 
   private static Planned query(
@@ -148,14 +155,14 @@ public final class LookupBuilder {
             step, new QueryJoin(join, new QueryJoin.ByKeys(query), cacheRows), join.output());
     return new Planned(
         outputs(step, joined, join),
-        Strategy.QUERY,
+        JoinStrategy.QUERY,
         query.note(),
         Diagnosis.of(join.rule(), source, reference.columns()));
   }
 
   private static Map<String, Flow> outputs(Step step, Flow joined, JoinSpec join) {
     Map<String, Flow> outputs = RowSteps.outputs(step, join.rule().input(), joined);
-    if (join.missing() == Missing.REDIRECT) {
+    if (join.missing() == MissingPolicy.REDIRECT) {
       outputs.put(JoinSpec.MISSING, joined.sibling(JoinSpec.MISSING, join.rule().input()));
     }
     return outputs;
@@ -186,7 +193,8 @@ public final class LookupBuilder {
         missing
             .groupAll(step, keys, inserting, rule.reference())
             .exchange(step, rule.referenceKeys(), rows.buckets());
-    JoinSpec retry = join.retry(settings.defaults().isEmpty() ? Missing.FAIL : Missing.KEEP);
+    JoinSpec retry =
+        join.retry(settings.defaults().isEmpty() ? MissingPolicy.FAIL : MissingPolicy.KEEP);
     outputs(step, missing.cogroup(step, members, rows, new BucketJoin(retry), join.output()), retry)
         .forEach((name, branch) -> outputs.merge(name, branch, Flow::rejoin));
     return new Planned(outputs, first.strategy(), first.note(), first.diagnosis());
@@ -223,6 +231,9 @@ public final class LookupBuilder {
             List.copyOf(settings.take().keySet()),
             variables);
     return new InsertMembers(
-        rule, source.members(reference.columns(), rule, member), values, settings.maxMissing());
+        rule,
+        MemberTable.plan(source, reference.columns(), rule, member),
+        values,
+        settings.maxMissing());
   }
 }

@@ -3,52 +3,157 @@ package dev.keyway.lookup;
 import dev.keyway.data.KeywayException;
 import dev.keyway.match.Ignore;
 import dev.keyway.match.Multiple;
-import dev.keyway.transforms.Missing;
-import dev.keyway.transforms.Strategy;
-import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A lookup as its user describes it, by column names.
- *
- * @param take the reference's column for each output column, in order
- * @param defaults by output column, as text
- * @param cacheRows how many rows the query strategy remembers, or {@link #CACHE_WHAT_FITS}
+ * A lookup as its user describes it, by column names, in a pipeline file or the Java API. It starts
+ * with every default. Immutable: each {@code with} method returns a copy, which keeps its argument.
  */
-public record LookupSettings(
-    List<ConditionSpec> match,
-    Map<String, String> take,
-    Missing missing,
-    Map<String, @Nullable String> defaults,
-    @Nullable MissLimit maxMissing,
-    Multiple multiple,
-    List<OrderBy> orderBy,
-    Set<Ignore> ignore,
-    boolean nullsMatch,
-    Strategy strategy,
-    int cacheRows,
-    InsertSettings insert)
-    implements Serializable {
+public final class LookupSettings implements Cloneable {
   /** In place of a number of rows to remember: 100,000, and more while the heap has room. */
   public static final int CACHE_WHAT_FITS = -1;
 
   /** What a cache without a set size holds at least, and all that it holds if it may not grow. */
   public static final int USUAL_CACHE_ROWS = 100_000;
 
-  public LookupSettings {
-    if (!defaults.isEmpty() && missing != Missing.KEEP && missing != Missing.INSERT) {
+  private List<ConditionSpec> match = List.of();
+  private Map<String, String> take = Map.of();
+  private MissingPolicy missing = MissingPolicy.FAIL;
+  private Map<String, @Nullable String> defaults = Map.of();
+  private @Nullable MissLimit maxMissing;
+  private Multiple multiple = Multiple.FAIL;
+  private List<OrderBy> orderBy = List.of();
+  private Set<Ignore> ignore = Set.of();
+  private boolean nullsMatch;
+  private JoinStrategy strategy = JoinStrategy.AUTO;
+  private int cacheRows = CACHE_WHAT_FITS;
+  private InsertSettings insert = InsertSettings.PLAIN;
+
+  private LookupSettings with(Consumer<LookupSettings> change) {
+    try {
+      LookupSettings copy = (LookupSettings) super.clone();
+      change.accept(copy);
+      return copy;
+    } catch (CloneNotSupportedException impossible) {
+      throw new AssertionError(impossible);
+    }
+  }
+
+  public List<ConditionSpec> match() {
+    return match;
+  }
+
+  public LookupSettings withMatch(List<ConditionSpec> value) {
+    return with(copy -> copy.match = value);
+  }
+
+  /** The reference's column for each output column, in order. */
+  public Map<String, String> take() {
+    return take;
+  }
+
+  public LookupSettings withTake(Map<String, String> value) {
+    return with(copy -> copy.take = value);
+  }
+
+  public MissingPolicy missing() {
+    return missing;
+  }
+
+  public LookupSettings withMissing(MissingPolicy value) {
+    return with(copy -> copy.missing = value);
+  }
+
+  /** By output column, as text. */
+  public Map<String, @Nullable String> defaults() {
+    return defaults;
+  }
+
+  public LookupSettings withDefaults(Map<String, @Nullable String> value) {
+    return with(copy -> copy.defaults = value);
+  }
+
+  public @Nullable MissLimit maxMissing() {
+    return maxMissing;
+  }
+
+  public LookupSettings withMaxMissing(@Nullable MissLimit value) {
+    return with(copy -> copy.maxMissing = value);
+  }
+
+  public Multiple multiple() {
+    return multiple;
+  }
+
+  public LookupSettings withMultiple(Multiple value) {
+    return with(copy -> copy.multiple = value);
+  }
+
+  public List<OrderBy> orderBy() {
+    return orderBy;
+  }
+
+  public LookupSettings withOrderBy(List<OrderBy> value) {
+    return with(copy -> copy.orderBy = value);
+  }
+
+  public Set<Ignore> ignore() {
+    return ignore;
+  }
+
+  public LookupSettings withIgnore(Set<Ignore> value) {
+    return with(copy -> copy.ignore = value);
+  }
+
+  public boolean nullsMatch() {
+    return nullsMatch;
+  }
+
+  public LookupSettings withNullsMatch(boolean value) {
+    return with(copy -> copy.nullsMatch = value);
+  }
+
+  public JoinStrategy strategy() {
+    return strategy;
+  }
+
+  public LookupSettings withStrategy(JoinStrategy value) {
+    return with(copy -> copy.strategy = value);
+  }
+
+  /** How many rows the query strategy remembers, or {@link #CACHE_WHAT_FITS}. */
+  public int cacheRows() {
+    return cacheRows;
+  }
+
+  public LookupSettings withCacheRows(int value) {
+    return with(copy -> copy.cacheRows = value);
+  }
+
+  public InsertSettings insert() {
+    return insert;
+  }
+
+  public LookupSettings withInsert(InsertSettings value) {
+    return with(copy -> copy.insert = value);
+  }
+
+  /** Returns itself, or throws {@code invalid} if the settings do not go together. */
+  public LookupSettings checked() {
+    if (!defaults.isEmpty() && missing != MissingPolicy.KEEP && missing != MissingPolicy.INSERT) {
       throw KeywayException.invalid(
           "defaults are for rows that go on without a match, so they need missing: keep or missing: insert");
     }
-    if (maxMissing != null && missing == Missing.FAIL) {
+    if (maxMissing != null && missing == MissingPolicy.FAIL) {
       throw KeywayException.invalid(
           "max_missing needs to know what happens to the rows below the limit; set missing to keep, drop, redirect or insert");
     }
-    if (!insert.isPlain() && missing != Missing.INSERT) {
+    if (!insert.isPlain() && missing != MissingPolicy.INSERT) {
       throw KeywayException.invalid(
           "insert says how to make a new member, so it needs missing: insert");
     }
@@ -56,6 +161,7 @@ public record LookupSettings(
       throw KeywayException.invalid(
           "order_by ranks several candidates, so it needs multiple: first, last or all");
     }
+    return this;
   }
 
   /** Whether the reference's own order matters. */

@@ -10,7 +10,6 @@ import dev.keyway.data.KeywayException;
 import dev.keyway.data.Rejects;
 import dev.keyway.data.Schema;
 import dev.keyway.data.Type;
-import dev.keyway.data.Type.Kind;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Set;
@@ -28,10 +27,26 @@ public record Keys(
     List<Field> fields, int[] positions, List<Comparison> comparisons, boolean nullsMatch)
     implements Serializable {
   private static final int TAGGED_BYTES = 1 + Long.BYTES;
-  private static final Set<Kind> NARROW_KINDS =
-      Set.of(Kind.INT, Kind.DECIMAL, Kind.BOOLEAN, Kind.DATE, Kind.TIME);
   private static final String UNREADABLE =
       ". It is matched with a typed column; make such values NULL first, or match both as text";
+
+  /** How values are encoded. */
+  private enum Form {
+    BYTES,
+    /** A long and a scale, unless it is a wide decimal. */
+    SCALED,
+    FLOATING,
+    MOMENT;
+
+    static Form of(Column column) {
+      return switch (column.type().kind()) {
+        case TEXT, UUID, BYTES -> BYTES;
+        case INT, DECIMAL, BOOLEAN, DATE, TIME -> SCALED;
+        case DOUBLE -> FLOATING;
+        case TIMESTAMP, TIMESTAMPTZ -> MOMENT;
+      };
+    }
+  }
 
   /** Keys for grouping a flow's own rows, where NULL equals NULL. */
   public static Keys grouping(Schema schema, int... positions) {
@@ -77,18 +92,23 @@ public record Keys(
     if (columns.length == 1 && isNarrow(columns[0])) {
       return encodeNarrow(columns[0]);
     }
+    Form[] forms = new Form[columns.length];
+    for (int i = 0; i < forms.length; i++) {
+      forms[i] = Form.of(columns[i]);
+    }
     ColumnBuilder keys = new ColumnBuilder(Type.BYTES, size);
     ByteBuilder out = keys.bytes();
     out.reserve(size * TAGGED_BYTES * columns.length);
     for (int row = 0; row < size; row++) {
       int start = out.size();
       boolean isNull = false;
-      for (Column column : columns) {
+      for (int i = 0; i < columns.length; i++) {
+        Column column = columns[i];
         if (column.isNull(row)) {
           isNull = !nullsMatch;
           out.write(0);
         } else {
-          write(column, row, framed, out);
+          write(forms[i], column, row, framed, out);
         }
       }
       if (isNull) {
@@ -102,7 +122,7 @@ public record Keys(
 
   /** Whether every value is a long and a scale. */
   private static boolean isNarrow(Column column) {
-    return NARROW_KINDS.contains(column.type().kind())
+    return Form.of(column) == Form.SCALED
         && !column.mayHaveNulls()
         && !column.hasWide(0, column.size());
   }
@@ -118,14 +138,12 @@ public record Keys(
     return Column.wrapBytes(Type.BYTES, spans.length, out.array(), spans, null);
   }
 
-  private static void write(Column column, int row, boolean framed, ByteBuilder out) {
-    switch (column.type().kind()) {
-      case TEXT, UUID, BYTES ->
-          writeBytes(column.bytes(), column.offset(row), column.length(row), framed, out);
-      case INT, DECIMAL -> writeNumber(column, row, out);
-      case DOUBLE -> writeTagged(1, Double.doubleToLongBits(column.getDouble(row) + 0.0), out);
-      case BOOLEAN, DATE, TIME -> writeTagged(1, column.getLong(row), out);
-      case TIMESTAMP, TIMESTAMPTZ -> {
+  private static void write(Form form, Column column, int row, boolean framed, ByteBuilder out) {
+    switch (form) {
+      case BYTES -> writeBytes(column.bytes(), column.offset(row), column.length(row), framed, out);
+      case SCALED -> writeScaled(column, row, out);
+      case FLOATING -> writeTagged(1, Double.doubleToLongBits(column.getDouble(row) + 0.0), out);
+      case MOMENT -> {
         writeTagged(column.nanos(row) == 0 ? 1 : 2, column.getLong(row), out);
         if (column.nanos(row) != 0) {
           out.writeInt(column.nanos(row));
@@ -151,7 +169,7 @@ public record Keys(
     out.writeLong(value);
   }
 
-  private static void writeNumber(Column column, int row, ByteBuilder out) {
+  private static void writeScaled(Column column, int row, ByteBuilder out) {
     Column source = column;
     int at = row;
     if (column.isWide(row)) {

@@ -2,17 +2,24 @@ package dev.keyway.transforms;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.keyway.data.KeywayException;
 import dev.keyway.lookup.ConditionSpec;
+import dev.keyway.lookup.InsertSettings;
+import dev.keyway.lookup.JoinStrategy;
+import dev.keyway.lookup.LookupSettings;
 import dev.keyway.lookup.MissLimit;
+import dev.keyway.lookup.MissingPolicy;
 import dev.keyway.lookup.OrderBy;
 import dev.keyway.match.Ignore;
 import dev.keyway.match.Multiple;
 import dev.keyway.match.Relation;
 import dev.keyway.transforms.row.Checks;
 import java.math.BigDecimal;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.transforms.display.DisplayData;
@@ -20,6 +27,7 @@ import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.PValue;
 import org.apache.beam.sdk.values.Row;
 import org.apache.beam.sdk.values.TupleTag;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Adds columns from a reference to each {@link Row}, with the policies, strategies and rule of
@@ -92,10 +100,26 @@ public final class Lookup extends PTransform<PCollection<Row>, LookupResult> {
     return new LookupChain(lookups.stream().map(lookup -> lookup.spec).toList(), null);
   }
 
-  private Lookup with(Consumer<LookupSpec> change) {
-    LookupSpec changed = spec.copy();
-    change.accept(changed);
-    return new Lookup(changed);
+  private LookupSettings settings() {
+    return spec.settings();
+  }
+
+  private Lookup with(LookupSettings settings) {
+    return new Lookup(spec.withSettings(settings));
+  }
+
+  private Lookup with(InsertSettings insert) {
+    return with(settings().withInsert(insert));
+  }
+
+  private Lookup withConditions(Stream<ConditionSpec> more) {
+    return with(settings().withMatch(Stream.concat(settings().match().stream(), more).toList()));
+  }
+
+  private static <V> Map<String, V> plus(Map<String, V> map, String key, V value) {
+    Map<String, V> more = new LinkedHashMap<>(map);
+    more.put(key, value);
+    return more;
   }
 
   /**
@@ -103,7 +127,7 @@ public final class Lookup extends PTransform<PCollection<Row>, LookupResult> {
    * lookup 2} for the second of several.
    */
   public Lookup withName(String name) {
-    return with(copy -> copy.name = Checks.text("a lookup's name", name));
+    return new Lookup(spec.withName(Checks.text("a lookup's name", name)));
   }
 
   /** Adds an equality on a column that has one name on both sides. Names ignore case. */
@@ -113,11 +137,10 @@ public final class Lookup extends PTransform<PCollection<Row>, LookupResult> {
 
   /** Adds an equality between a field of the input and a column of the reference. */
   public Lookup withKey(String input, String reference) {
-    return with(
-        copy ->
-            copy.match.add(
-                new ConditionSpec(
-                    Checks.text("a key", input), Relation.EQUAL, Checks.text("a key", reference))));
+    return withConditions(
+        Stream.of(
+            new ConditionSpec(
+                Checks.text("a key", input), Relation.EQUAL, Checks.text("a key", reference))));
   }
 
   /**
@@ -125,7 +148,7 @@ public final class Lookup extends PTransform<PCollection<Row>, LookupResult> {
    * {@code = <> < <= > >=}. A NULL bound in the reference is open.
    */
   public Lookup withMatch(String... conditions) {
-    return with(copy -> Stream.of(conditions).map(ConditionSpec::parse).forEach(copy.match::add));
+    return withConditions(Stream.of(conditions).map(ConditionSpec::parse));
   }
 
   /**
@@ -133,12 +156,21 @@ public final class Lookup extends PTransform<PCollection<Row>, LookupResult> {
    * only that a match exists.
    */
   public Lookup withTake(String... columns) {
-    return with(copy -> Stream.of(columns).forEach(column -> copy.take(column, column)));
+    Lookup lookup = this;
+    for (String column : columns) {
+      lookup = lookup.withTakeAs(column, column);
+    }
+    return lookup;
   }
 
   /** Adds a column of the reference under another name. */
   public Lookup withTakeAs(String column, String name) {
-    return with(copy -> copy.take(column, name));
+    Checks.text("a taken column's name", name);
+    Checks.that(
+        settings().take().keySet().stream().noneMatch(name::equalsIgnoreCase),
+        KeywayException.quote(name) + " is taken twice; give one another name with withTakeAs");
+    return with(
+        settings().withTake(plus(settings().take(), name, Checks.text("a taken column", column))));
   }
 
   /**
@@ -148,15 +180,14 @@ public final class Lookup extends PTransform<PCollection<Row>, LookupResult> {
    * those rows join the matched ones. Members may outlive a failed job.
    */
   public Lookup withMissing(Missing missing) {
-    return with(copy -> copy.missing = requireNonNull(missing));
+    return with(settings().withMissing(MissingPolicy.valueOf(missing.name())));
   }
 
   /** What a taken column holds for a row that goes on with no match. Default: NULL. */
   public Lookup withDefault(String name, Object value) {
-    return with(
-        copy ->
-            copy.defaults.put(
-                Checks.text("a default's column", name), Checks.value(value).asText()));
+    Map<String, @Nullable String> defaults = new LinkedHashMap<>(settings().defaults());
+    defaults.put(Checks.text("a default's column", name), Checks.value(value).asText());
+    return with(settings().withDefaults(defaults));
   }
 
   /**
@@ -165,7 +196,7 @@ public final class Lookup extends PTransform<PCollection<Row>, LookupResult> {
    */
   public Lookup withMaxMissing(long rows) {
     Checks.that(rows >= 0, "withMaxMissing is " + rows + "; it must be 0 or more");
-    return with(copy -> copy.maxMissing = new MissLimit(BigDecimal.valueOf(rows), false));
+    return with(settings().withMaxMissing(new MissLimit(BigDecimal.valueOf(rows), false)));
   }
 
   /** The same as {@link #withMaxMissing}, as a percentage of the rows looked up. */
@@ -174,9 +205,8 @@ public final class Lookup extends PTransform<PCollection<Row>, LookupResult> {
         percent >= 0 && percent <= 100,
         "withMaxMissingPercent is " + percent + "; it must be 0 to 100");
     return with(
-        copy ->
-            copy.maxMissing =
-                new MissLimit(BigDecimal.valueOf(percent).stripTrailingZeros(), true));
+        settings()
+            .withMaxMissing(new MissLimit(BigDecimal.valueOf(percent).stripTrailingZeros(), true)));
   }
 
   /**
@@ -184,7 +214,7 @@ public final class Lookup extends PTransform<PCollection<Row>, LookupResult> {
    * order, so there {@link Multiple#FIRST} and {@link Multiple#LAST} need {@link #withOrderBy}.
    */
   public Lookup withMultiple(Multiple multiple) {
-    return with(copy -> copy.multiple = requireNonNull(multiple));
+    return with(settings().withMultiple(requireNonNull(multiple)));
   }
 
   /**
@@ -192,23 +222,23 @@ public final class Lookup extends PTransform<PCollection<Row>, LookupResult> {
    * of a file or a query, a table's primary key, or a PCollection's taken values, ascending.
    */
   public Lookup withOrderBy(String... columns) {
+    Stream<OrderBy> more =
+        Stream.of(columns)
+            .map(column -> OrderBy.parse(Checks.text("a column to order by", column)));
     return with(
-        copy ->
-            Stream.of(columns)
-                .forEach(
-                    column ->
-                        copy.orderBy.add(
-                            OrderBy.parse(Checks.text("a column to order by", column)))));
+        settings().withOrderBy(Stream.concat(settings().orderBy().stream(), more).toList()));
   }
 
   /** Overlooks differences between texts. Default: only trailing spaces and Unicode forms. */
   public Lookup withIgnore(Ignore... differences) {
-    return with(copy -> copy.ignore.addAll(List.of(differences)));
+    Set<Ignore> ignore = new HashSet<>(settings().ignore());
+    ignore.addAll(List.of(differences));
+    return with(settings().withIgnore(ignore));
   }
 
   /** Lets NULL equal NULL. By default a NULL key has no match. */
   public Lookup withNullsMatching() {
-    return with(copy -> copy.nullsMatch = true);
+    return with(settings().withNullsMatch(true));
   }
 
   /**
@@ -218,7 +248,7 @@ public final class Lookup extends PTransform<PCollection<Row>, LookupResult> {
    * idle.
    */
   public Lookup withStrategy(Strategy strategy) {
-    return with(copy -> copy.strategy = requireNonNull(strategy));
+    return with(settings().withStrategy(JoinStrategy.valueOf(strategy.name())));
   }
 
   /**
@@ -227,7 +257,7 @@ public final class Lookup extends PTransform<PCollection<Row>, LookupResult> {
    */
   public Lookup withCacheRows(int rows) {
     Checks.that(rows >= 0, "withCacheRows is " + rows + "; it must be 0 or more");
-    return with(copy -> copy.cacheRows = rows);
+    return with(settings().withCacheRows(rows));
   }
 
   /**
@@ -236,18 +266,22 @@ public final class Lookup extends PTransform<PCollection<Row>, LookupResult> {
    * and order of the input.
    */
   public Lookup withInsertValue(String column, String expression) {
-    return with(
-        copy ->
-            copy.insertValues.put(
-                Checks.text("a member's column", column),
-                Checks.text("an expression", expression)));
+    InsertSettings insert = settings().insert();
+    Map<String, String> values =
+        plus(
+            insert.values(),
+            Checks.text("a member's column", column),
+            Checks.text("an expression", expression));
+    return with(new InsertSettings(values, insert.generate(), insert.call()));
   }
 
   /**
    * Gives an inserted member this column's greatest value plus one, for a table with no identity.
    */
   public Lookup withGeneratedKey(String column) {
-    return with(copy -> copy.generate = Checks.text("a generated key", column));
+    InsertSettings insert = settings().insert();
+    return with(
+        new InsertSettings(insert.values(), Checks.text("a generated key", column), insert.call()));
   }
 
   /**
@@ -255,13 +289,16 @@ public final class Lookup extends PTransform<PCollection<Row>, LookupResult> {
    * are the taken columns.
    */
   public Lookup withInsertCall(String call) {
-    return with(copy -> copy.call = Checks.text("a call", call));
+    InsertSettings insert = settings().insert();
+    return with(
+        new InsertSettings(insert.values(), insert.generate(), Checks.text("a call", call)));
   }
 
   /** Binds {@code :name} in the SQL and expressions of this lookup and of those chained with it. */
   public Lookup withParameter(String name, Object value) {
-    return with(
-        copy -> copy.parameters.put(Checks.text("a parameter's name", name), Checks.value(value)));
+    return new Lookup(
+        spec.withParameters(
+            plus(spec.parameters(), Checks.text("a parameter's name", name), Checks.value(value))));
   }
 
   /**
@@ -269,7 +306,7 @@ public final class Lookup extends PTransform<PCollection<Row>, LookupResult> {
    * key, with candidates that disagree, or with no match under {@link Missing#FAIL}.
    */
   public Lookup withErrorsRedirected() {
-    return with(copy -> copy.redirectsErrors = true);
+    return new Lookup(spec.withErrorsRedirected());
   }
 
   @Override

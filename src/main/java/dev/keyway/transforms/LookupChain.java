@@ -8,6 +8,7 @@ import dev.keyway.data.Variables;
 import dev.keyway.engine.Flow;
 import dev.keyway.engine.beam.Preparation;
 import dev.keyway.jdbc.ConnectionPool;
+import dev.keyway.lookup.MissingPolicy;
 import dev.keyway.transforms.row.Blocks;
 import dev.keyway.transforms.row.Checks;
 import dev.keyway.transforms.row.PackRows;
@@ -45,16 +46,14 @@ public final class LookupChain extends PTransform<PCollection<Row>, LookupResult
     this.memoryLimit = memoryLimit;
     Set<String> names = new HashSet<>();
     for (LookupSpec spec : given) {
-      LookupSpec named = spec.copy();
-      if (named.name == null) {
-        named.name = given.size() == 1 ? DEFAULT_NAME : DEFAULT_NAME + " " + (lookups.size() + 1);
-      }
+      String name =
+          Objects.requireNonNullElse(
+              spec.name(),
+              given.size() == 1 ? DEFAULT_NAME : DEFAULT_NAME + " " + (lookups.size() + 1));
       Checks.that(
-          names.add(named.name),
-          "two lookups are called "
-              + KeywayException.quote(named.name)
-              + "; give each its own name");
-      lookups.add(named);
+          names.add(name),
+          "two lookups are called " + KeywayException.quote(name) + "; give each its own name");
+      lookups.add(spec.withName(name));
     }
   }
 
@@ -78,7 +77,8 @@ public final class LookupChain extends PTransform<PCollection<Row>, LookupResult
   }
 
   private LookupResult lookUp(PCollection<Row> input) {
-    boolean inserts = lookups.stream().anyMatch(lookup -> lookup.missing == Missing.INSERT);
+    boolean inserts =
+        lookups.stream().anyMatch(lookup -> lookup.settings().missing() == MissingPolicy.INSERT);
     RowLayout layout = RowLayout.ofInput(input.getSchema());
     PackRows packer = new PackRows(0, layout, inserts);
     Packed rows = new Packed(Blocks.pack("pack", input, packer), layout, false);
@@ -123,7 +123,7 @@ public final class LookupChain extends PTransform<PCollection<Row>, LookupResult
   private Variables variables() {
     Variables given = Variables.NONE;
     for (LookupSpec lookup : lookups) {
-      for (Map.Entry<String, Value> parameter : lookup.parameters.entrySet()) {
+      for (Map.Entry<String, Value> parameter : lookup.parameters().entrySet()) {
         Value earlier = given.find(parameter.getKey());
         Checks.that(
             earlier == null || Objects.deepEquals(earlier.object(), parameter.getValue().object()),
@@ -144,8 +144,8 @@ public final class LookupChain extends PTransform<PCollection<Row>, LookupResult
   public Map<TupleTag<?>, PValue> getAdditionalInputs() {
     Map<TupleTag<?>, PValue> references = new LinkedHashMap<>();
     for (LookupSpec lookup : lookups) {
-      if (lookup.target instanceof LookupSpec.InRows in && !references.containsValue(in.rows())) {
-        references.put(new TupleTag<>("reference of " + lookup.name), in.rows());
+      if (lookup.target() instanceof LookupSpec.InRows in && !references.containsValue(in.rows())) {
+        references.put(new TupleTag<>("reference of " + lookup.name()), in.rows());
       }
     }
     return references;

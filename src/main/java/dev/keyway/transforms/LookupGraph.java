@@ -10,8 +10,10 @@ import dev.keyway.engine.exchange.Exchange;
 import dev.keyway.engine.exchange.ShuffleBlock;
 import dev.keyway.jdbc.read.RowQuery;
 import dev.keyway.lookup.ConditionSpec;
+import dev.keyway.lookup.JoinStrategy;
 import dev.keyway.lookup.LookupBuilder;
 import dev.keyway.lookup.LookupSettings;
+import dev.keyway.lookup.MissingPolicy;
 import dev.keyway.lookup.OrderBy;
 import dev.keyway.lookup.Reference;
 import dev.keyway.transforms.row.Blocks;
@@ -37,9 +39,9 @@ final class LookupGraph {
   /** Into how many splits a file or a partitioned table is cut, at least. */
   private static final int SPLITS = 8;
 
-  private final LookupGroup leg;
+  private final LookupGroup group;
   private final String name;
-  private final @Nullable Strategy forced;
+  private final @Nullable JoinStrategy forced;
   private final Map<LookupSpec.Target, RowLayout> layouts;
   private final Graph graph = new Graph();
   private final LookupBuilder lookups;
@@ -50,27 +52,30 @@ final class LookupGraph {
   private record Onward(Flow flow, RowLayout layout, boolean isShuffled) {}
 
   /**
-   * Starts on a leg.
+   * Starts on a group.
    *
    * @param forced the strategy of every lookup, or null for each one's own
    * @param packed the references that are PCollections, if there are any
    */
   LookupGraph(
-      LookupGroup leg, String name, @Nullable Strategy forced, @Nullable PackedReferences packed) {
-    this.leg = leg;
+      LookupGroup group,
+      String name,
+      @Nullable JoinStrategy forced,
+      @Nullable PackedReferences packed) {
+    this.group = group;
     this.name = name;
     this.forced = forced;
     // Lookups gives half of a heap to side inputs.
     lookups =
         new LookupBuilder(
-            leg.variables(), 2 * Math.min(leg.limit().bytes(), Long.MAX_VALUE / 2), true);
+            group.variables(), 2 * Math.min(group.limit().bytes(), Long.MAX_VALUE / 2), true);
     layouts = packed == null ? Map.of() : packed.layouts();
     if (packed != null) {
       Iterator<Flow> flows = read("references", packed.blocks(), layouts.values());
       for (LookupSpec.Target target : layouts.keySet()) {
         references.put(
             target,
-            Reference.of(Step.named(target.name()), flows.next(), new int[0], leg.users(target)));
+            Reference.of(Step.named(target.name()), flows.next(), new int[0], group.users(target)));
       }
     }
   }
@@ -93,7 +98,7 @@ final class LookupGraph {
             blocks,
             Stream.concat(Stream.of(input), finished.stream()).map(Packed::layout).toList());
     Onward rows = new Onward(flows.next(), input.layout(), input.isShuffled());
-    for (LookupSpec lookup : leg.lookups()) {
+    for (LookupSpec lookup : group.lookups()) {
       Onward before = rows;
       rows = lookup.plan(() -> add(lookup, before));
     }
@@ -105,7 +110,7 @@ final class LookupGraph {
           Flow flow = flows.hasNext() ? exit.flow().rejoin(flows.next()) : exit.flow();
           exchanges.put(output.toString(), flow.exit(Step.named(name + " " + output)));
         });
-    Totals totals = Totals.of(leg);
+    Totals totals = Totals.of(group);
     PCollectionTuple expanded = blocks.elements().apply(name, new Expand(graph, exchanges, totals));
     Map<LookupGroup.Output, Packed> outputs = new LinkedHashMap<>();
     exits.forEach(
@@ -134,19 +139,20 @@ final class LookupGraph {
 
   private Onward add(LookupSpec lookup, Onward input) {
     Step step = lookup.step();
-    LookupSettings settings = lookup.settings(forced == null ? lookup.strategy : forced);
-    RowLayout rows = layouts.get(lookup.target);
+    LookupSettings settings =
+        forced == null ? lookup.checkedSettings() : lookup.checkedSettings().withStrategy(forced);
+    RowLayout rows = layouts.get(lookup.target());
     settings.match().forEach(match -> input.layout().requireComparable(match.input(), "the input"));
     if (rows != null) {
       Stream.concat(
               settings.match().stream().map(ConditionSpec::reference),
-              lookup.orderBy.stream().map(OrderBy::column))
-          .forEach(column -> rows.requireComparable(column, lookup.target.name()));
+              lookup.settings().orderBy().stream().map(OrderBy::column))
+          .forEach(column -> rows.requireComparable(column, lookup.target().name()));
     }
     LookupBuilder.Planned planned;
-    if (lookup.target instanceof LookupSpec.ByQuery own) {
+    if (lookup.target() instanceof LookupSpec.ByQuery own) {
       RowQuery query =
-          RowQuery.of(own.database(), own.sql(), input.flow().schema(), leg.variables());
+          RowQuery.of(own.database(), own.sql(), input.flow().schema(), group.variables());
       Arrays.stream(query.parameters())
           .forEach(
               column ->
@@ -155,14 +161,14 @@ final class LookupGraph {
                       .requireComparable(input.flow().schema().name(column), "the input"));
       planned = lookups.apply(step, input.flow(), query, settings);
     } else {
-      Reference reference = references.computeIfAbsent(lookup.target, this::open);
-      leg.checkFresh(reference, settings.missing());
+      Reference reference = references.computeIfAbsent(lookup.target(), this::open);
+      group.checkFresh(reference, settings.missing());
       planned = lookups.apply(step, input.flow(), reference, settings);
     }
     boolean isShuffled =
         input.isShuffled()
-            || planned.strategy() == Strategy.COGROUP
-            || settings.missing() == Missing.INSERT;
+            || planned.strategy() == JoinStrategy.COGROUP
+            || settings.missing() == MissingPolicy.INSERT;
     planned
         .outputs()
         .forEach(
@@ -181,8 +187,8 @@ final class LookupGraph {
     return Reference.of(
         graph,
         Step.named(target.name()),
-        ((LookupSpec.InSource) target).stored().open(leg.variables()),
-        leg.users(target));
+        ((LookupSpec.InSource) target).stored().open(group.variables()),
+        group.users(target));
   }
 
   /** Gives the graph's transforms a scope of their own. */

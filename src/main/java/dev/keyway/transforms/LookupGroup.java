@@ -3,7 +3,9 @@ package dev.keyway.transforms;
 import dev.keyway.data.Variables;
 import dev.keyway.engine.Flow;
 import dev.keyway.jdbc.read.DatabaseSource;
+import dev.keyway.lookup.JoinStrategy;
 import dev.keyway.lookup.LookupSettings;
+import dev.keyway.lookup.MissingPolicy;
 import dev.keyway.lookup.Reference;
 import dev.keyway.transforms.row.Checks;
 import dev.keyway.transforms.row.Packed;
@@ -62,22 +64,22 @@ record LookupGroup(
         new LookupGraph(
                 this,
                 name() + " by cogroup",
-                Strategy.COGROUP,
+                JoinStrategy.COGROUP,
                 references.with(verdict.otherwise(ofReferences, references.blocks())))
             .expand(input.with(verdict.otherwise(ofRows, input.blocks())), Result.NONE);
     return new LookupGraph(
             this,
             name() + " by side input",
-            Strategy.SIDE_INPUT,
+            JoinStrategy.SIDE_INPUT,
             references.with(verdict.ifFits(ofReferences, references.blocks())))
         .expand(input.with(verdict.ifFits(ofRows, input.blocks())), shuffled);
   }
 
   /** Refuses a lookup whose result would depend on how far another has got with its inserts. */
-  void checkFresh(Reference reference, Missing missing) {
+  void checkFresh(Reference reference, MissingPolicy missing) {
     DatabaseSource source = reference.database();
     String table = source == null ? null : source.tableId();
-    boolean inserts = missing == Missing.INSERT;
+    boolean inserts = missing == MissingPolicy.INSERT;
     Checks.that(
         table == null || insertsByTable.computeIfAbsent(table, absent -> inserts) == inserts,
         "one lookup inserts into "
@@ -88,8 +90,8 @@ record LookupGroup(
   /** The settings of the lookups in one target. */
   List<LookupSettings> users(LookupSpec.Target target) {
     return lookups.stream()
-        .filter(lookup -> lookup.target.equals(target))
-        .map(lookup -> lookup.settings(lookup.strategy))
+        .filter(lookup -> lookup.target().equals(target))
+        .map(LookupSpec::checkedSettings)
         .toList();
   }
 }

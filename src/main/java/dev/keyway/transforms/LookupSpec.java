@@ -7,20 +7,15 @@ import dev.keyway.data.Value;
 import dev.keyway.engine.Step;
 import dev.keyway.io.Secret;
 import dev.keyway.jdbc.Database;
-import dev.keyway.lookup.ConditionSpec;
-import dev.keyway.lookup.InsertSettings;
+import dev.keyway.lookup.JoinStrategy;
 import dev.keyway.lookup.LookupSettings;
-import dev.keyway.lookup.MissLimit;
 import dev.keyway.lookup.OrderBy;
-import dev.keyway.match.Ignore;
-import dev.keyway.match.Multiple;
 import dev.keyway.transforms.row.Checks;
 import java.util.ArrayList;
-import java.util.EnumSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.Objects;
+import java.util.TreeSet;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.beam.sdk.transforms.display.DisplayData;
@@ -29,8 +24,19 @@ import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.Row;
 import org.jspecify.annotations.Nullable;
 
-/** What a {@link Lookup}'s calls have said so far. Only a fresh {@link #copy} is ever changed. */
-final class LookupSpec implements HasDisplayData {
+/**
+ * What a {@link Lookup}'s calls have said so far: its settings, and what a pipeline file would say
+ * around them.
+ *
+ * @param name null until its chain has named it
+ */
+record LookupSpec(
+    Target target,
+    @Nullable String name,
+    LookupSettings settings,
+    Map<String, Value> parameters,
+    boolean redirectsErrors)
+    implements HasDisplayData {
   /** Where it looks. Equal targets are read once. */
   sealed interface Target {
     /** Holds no secret. */
@@ -61,57 +67,29 @@ final class LookupSpec implements HasDisplayData {
     }
   }
 
-  final Target target;
-  final List<ConditionSpec> match = new ArrayList<>();
-  final Map<String, String> take = new LinkedHashMap<>();
-  final Map<String, @Nullable String> defaults = new LinkedHashMap<>();
-  final List<OrderBy> orderBy = new ArrayList<>();
-  final Set<Ignore> ignore = EnumSet.noneOf(Ignore.class);
-  final Map<String, String> insertValues = new LinkedHashMap<>();
-  final Map<String, Value> parameters = new LinkedHashMap<>();
-  @Nullable String name;
-  Missing missing = Missing.FAIL;
-  @Nullable MissLimit maxMissing;
-  Multiple multiple = Multiple.FAIL;
-  boolean nullsMatch;
-  Strategy strategy = Strategy.AUTO;
-  int cacheRows = LookupSettings.USUAL_CACHE_ROWS;
-  @Nullable String generate;
-  @Nullable String call;
-  boolean redirectsErrors;
-
   LookupSpec(Target target) {
-    this.target = target;
+    this(
+        target,
+        null,
+        new LookupSettings().withCacheRows(LookupSettings.USUAL_CACHE_ROWS),
+        Map.of(),
+        false);
   }
 
-  LookupSpec copy() {
-    LookupSpec copy = new LookupSpec(target);
-    copy.match.addAll(match);
-    copy.take.putAll(take);
-    copy.defaults.putAll(defaults);
-    copy.orderBy.addAll(orderBy);
-    copy.ignore.addAll(ignore);
-    copy.insertValues.putAll(insertValues);
-    copy.parameters.putAll(parameters);
-    copy.name = name;
-    copy.missing = missing;
-    copy.maxMissing = maxMissing;
-    copy.multiple = multiple;
-    copy.nullsMatch = nullsMatch;
-    copy.strategy = strategy;
-    copy.cacheRows = cacheRows;
-    copy.generate = generate;
-    copy.call = call;
-    copy.redirectsErrors = redirectsErrors;
-    return copy;
+  LookupSpec withName(String value) {
+    return new LookupSpec(target, value, settings, parameters, redirectsErrors);
   }
 
-  void take(String column, String as) {
-    Checks.text("a taken column's name", as);
-    Checks.that(
-        take.keySet().stream().noneMatch(as::equalsIgnoreCase),
-        KeywayException.quote(as) + " is taken twice; give one another name with withTakeAs");
-    take.put(as, Checks.text("a taken column", column));
+  LookupSpec withSettings(LookupSettings value) {
+    return new LookupSpec(target, name, value, parameters, redirectsErrors);
+  }
+
+  LookupSpec withParameters(Map<String, Value> value) {
+    return new LookupSpec(target, name, settings, value, redirectsErrors);
+  }
+
+  LookupSpec withErrorsRedirected() {
+    return new LookupSpec(target, name, settings, parameters, true);
   }
 
   /** Its step, once its chain has named it. */
@@ -131,56 +109,48 @@ final class LookupSpec implements HasDisplayData {
 
   /** Whether its strategy depends on a size that only the running job knows. */
   boolean isMeasured() {
-    return target instanceof InRows && (strategy == Strategy.AUTO || strategy == Strategy.QUERY);
+    return target instanceof InRows && isAutoOrQuery();
   }
 
-  /** Checks the combination, and describes it to the engine. */
-  LookupSettings settings(Strategy chosen) {
-    List<OrderBy> order = new ArrayList<>(orderBy);
-    if (target instanceof InRows && (multiple == Multiple.FIRST || multiple == Multiple.LAST)) {
+  private boolean isAutoOrQuery() {
+    return settings.strategy() == JoinStrategy.AUTO || settings.strategy() == JoinStrategy.QUERY;
+  }
+
+  /** The settings for the engine, once they are known to go together. */
+  LookupSettings checkedSettings() {
+    List<OrderBy> order = new ArrayList<>(settings.orderBy());
+    if (target instanceof InRows && settings.picksByOrder()) {
       Checks.that(
           !order.isEmpty(),
-          "a PCollection has no order, so Multiple." + multiple + " needs withOrderBy");
-      take.values().forEach(column -> order.add(new OrderBy(column, false, null)));
+          "a PCollection has no order, so Multiple." + settings.multiple() + " needs withOrderBy");
+      settings.take().values().forEach(column -> order.add(new OrderBy(column, false, null)));
     }
     Checks.that(
         !(target instanceof ByQuery)
-            || (match.isEmpty()
-                && ignore.isEmpty()
-                && !nullsMatch
-                && (strategy == Strategy.AUTO || strategy == Strategy.QUERY)),
+            || (settings.match().isEmpty()
+                && settings.ignore().isEmpty()
+                && !settings.nullsMatch()
+                && isAutoOrQuery()),
         "your own query decides what matches, so Lookup.byQuery takes no key, ignore, nulls or strategy");
-    return new LookupSettings(
-        match,
-        take,
-        missing,
-        defaults,
-        maxMissing,
-        multiple,
-        order,
-        ignore,
-        nullsMatch,
-        chosen,
-        cacheRows,
-        new InsertSettings(insertValues, generate, call));
+    return settings.withOrderBy(order).checked();
   }
 
   /** Leaves out URLs, SQL and parameters, any of which may hold a secret. */
   @Override
   public void populateDisplayData(DisplayData.Builder builder) {
     String conditions =
-        match.stream()
+        settings.match().stream()
             .map(each -> each.input() + " " + each.relation().symbol() + " " + each.reference())
             .collect(Collectors.joining(", "));
     builder
         .add(DisplayData.item("reference", Secret.redact(target.name())))
         .addIfNotDefault(DisplayData.item("match", conditions), "")
-        .addIfNotDefault(DisplayData.item("take", String.join(", ", take.keySet())), "")
-        .add(DisplayData.item("missing", missing.name()))
-        .addIfNotNull(
-            DisplayData.item("maxMissing", maxMissing == null ? null : maxMissing.toString()))
-        .add(DisplayData.item("multiple", multiple.name()))
-        .addIfNotDefault(DisplayData.item("ignore", ignore.toString()), "[]")
-        .add(DisplayData.item("strategy", strategy.name()));
+        .addIfNotDefault(DisplayData.item("take", String.join(", ", settings.take().keySet())), "")
+        .add(DisplayData.item("missing", settings.missing().name()))
+        .addIfNotNull(DisplayData.item("maxMissing", Objects.toString(settings.maxMissing(), null)))
+        .add(DisplayData.item("multiple", settings.multiple().name()))
+        .addIfNotDefault(
+            DisplayData.item("ignore", new TreeSet<>(settings.ignore()).toString()), "[]")
+        .add(DisplayData.item("strategy", settings.strategy().name()));
   }
 }

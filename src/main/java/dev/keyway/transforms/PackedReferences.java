@@ -12,18 +12,18 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The PCollections that a leg looks up in, as one PCollection of blocks.
+ * The PCollections that a group looks up in, as one PCollection of blocks.
  *
  * @param layouts in the order of the blocks' keys
  */
 record PackedReferences(Blocks blocks, Map<LookupSpec.Target, RowLayout> layouts) {
   /** Packs only the fields that the lookups name. Null if they look in no PCollection. */
-  static @Nullable PackedReferences of(LookupGroup leg) {
+  static @Nullable PackedReferences of(LookupGroup group) {
     Map<LookupSpec.Target, RowLayout> layouts = new LinkedHashMap<>();
     List<Blocks> parts = new ArrayList<>();
-    for (LookupSpec lookup : leg.lookups()) {
-      if (lookup.target instanceof LookupSpec.InRows in && !layouts.containsKey(in)) {
-        RowLayout layout = lookup.plan(() -> layout(in, leg.users(in)));
+    for (LookupSpec lookup : group.lookups()) {
+      if (lookup.target() instanceof LookupSpec.InRows in && !layouts.containsKey(in)) {
+        RowLayout layout = lookup.plan(() -> layout(in, group.users(in)));
         layouts.put(in, layout);
         parts.add(
             Blocks.pack(
@@ -34,7 +34,7 @@ record PackedReferences(Blocks blocks, Map<LookupSpec.Target, RowLayout> layouts
     }
     return parts.isEmpty()
         ? null
-        : new PackedReferences(Blocks.flatten(leg.name() + " references", parts), layouts);
+        : new PackedReferences(Blocks.flatten(group.name() + " references", parts), layouts);
   }
 
   private static RowLayout layout(LookupSpec.InRows in, List<LookupSettings> users) {

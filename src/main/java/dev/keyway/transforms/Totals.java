@@ -23,9 +23,11 @@ record Totals(Map<String, @Nullable MissLimit> limits) implements BeamTranslator
   private static final List<String> COUNTERS =
       List.of(Counters.MATCHED, Counters.MISSING, Counters.INSERTED);
 
-  static Totals of(LookupGroup leg) {
+  static Totals of(LookupGroup group) {
     Map<String, @Nullable MissLimit> limits = new LinkedHashMap<>();
-    leg.lookups().forEach(lookup -> limits.put(lookup.step().name(), lookup.maxMissing));
+    group
+        .lookups()
+        .forEach(lookup -> limits.put(lookup.step().name(), lookup.settings().maxMissing()));
     return new Totals(limits);
   }
 

@@ -214,7 +214,7 @@ public abstract class DatabaseFixture {
         source.schema().select(rule.taken()).names().stream().map(name -> "taken_" + name).toList();
     MemberSettings settings =
         new MemberSettings(values.schema(), generate, call, outputs, variables);
-    return shipped(source.members(source.schema().all(), rule, settings))
+    return shipped(MemberTable.plan(source, source.schema().all(), rule, settings))
         .resolve(keys.batch(), values.batch());
   }
 

@@ -8,12 +8,14 @@ import dev.keyway.jdbc.Database;
 import dev.keyway.jdbc.Selection;
 import dev.keyway.jdbc.Session;
 import dev.keyway.jdbc.SqlFailures;
+import dev.keyway.jdbc.read.DatabaseSource;
 import dev.keyway.jdbc.read.KeySearch;
 import dev.keyway.jdbc.read.KeyVariants;
 import dev.keyway.jdbc.sql.Table;
 import dev.keyway.jdbc.sql.TableName;
 import dev.keyway.jdbc.sql.UserSql;
 import dev.keyway.match.KeyTable;
+import dev.keyway.match.MatchRule;
 import java.io.Serializable;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -46,12 +48,10 @@ public final class MemberTable implements Serializable {
     this.writer = writer;
   }
 
-  /**
-   * Checks the settings.
-   *
-   * @param named the tables that a query names, as it spells them
-   */
-  public static MemberTable plan(KeySearch search, List<String> named, MemberSettings settings) {
+  /** Checks the settings, for a rule whose reference is these columns. Changes nothing. */
+  public static MemberTable plan(
+      DatabaseSource source, int[] columns, MatchRule rule, MemberSettings settings) {
+    KeySearch search = source.search(columns, rule);
     Selection selection = search.selection();
     Table table = selection.table();
     if (table != null) {
@@ -80,7 +80,9 @@ public final class MemberTable implements Serializable {
         MemberCall.plan(
             UserSql.one("call", settings.call(), selection.database().dialect()), search, settings);
     return new MemberTable(
-        search, table != null ? List.of(table.name()) : find(selection.database(), named), call);
+        search,
+        table != null ? List.of(table.name()) : find(selection.database(), source.namedTables()),
+        call);
   }
 
   /** Any of a query's tables may be the one that a procedure fills. */

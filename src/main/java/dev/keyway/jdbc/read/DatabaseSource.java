@@ -10,8 +10,6 @@ import dev.keyway.jdbc.Catalog;
 import dev.keyway.jdbc.Database;
 import dev.keyway.jdbc.Estimate;
 import dev.keyway.jdbc.Selection;
-import dev.keyway.jdbc.member.MemberSettings;
-import dev.keyway.jdbc.member.MemberTable;
 import dev.keyway.jdbc.sql.Sql;
 import dev.keyway.jdbc.sql.SqlColumn;
 import dev.keyway.jdbc.sql.Table;
@@ -201,12 +199,13 @@ public final class DatabaseSource implements Source {
     return new KeyQuery(search(columns, rule));
   }
 
-  /** Plans {@code missing: insert}, for a rule as in {@link #byKeys}. Changes nothing. */
-  public MemberTable members(int[] columns, MatchRule rule, MemberSettings settings) {
-    return MemberTable.plan(search(columns, rule), namedTables, settings);
+  /** The tables that a query names, as it spells them. */
+  public List<String> namedTables() {
+    return namedTables;
   }
 
-  private KeySearch search(int[] columns, MatchRule rule) {
+  /** How to find rows by their keys, for a rule as in {@link #byKeys}. */
+  public KeySearch search(int[] columns, MatchRule rule) {
     requireSupported(columns);
     return KeySearch.plan(selection, columns, rule);
   }

@@ -13,13 +13,13 @@ import dev.keyway.jdbc.Database;
 import dev.keyway.jdbc.read.RowQuery;
 import dev.keyway.lookup.LookupBuilder;
 import dev.keyway.lookup.LookupSettings;
+import dev.keyway.lookup.MissingPolicy;
 import dev.keyway.lookup.Reference;
 import dev.keyway.pipeline.Link;
 import dev.keyway.pipeline.Scope;
 import dev.keyway.pipeline.StepSetting;
 import dev.keyway.pipeline.yaml.ConfigNode;
 import dev.keyway.step.Counters;
-import dev.keyway.transforms.Missing;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -77,7 +77,7 @@ final class LookupPlanner {
       planned =
           lookups.apply(
               written.step(), input, references.computeIfAbsent(from, this::reference), lookup);
-      planning.staleness().lookup(written, lookup.missing() == Missing.INSERT);
+      planning.staleness().lookup(written, lookup.missing() == MissingPolicy.INSERT);
     }
     if (lookup.maxMissing() != null) {
       plan.checks().add(new Plan.Check(written.name(), lookup.maxMissing()::check));

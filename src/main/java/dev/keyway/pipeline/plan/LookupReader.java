@@ -2,16 +2,16 @@ package dev.keyway.pipeline.plan;
 
 import dev.keyway.lookup.ConditionSpec;
 import dev.keyway.lookup.InsertSettings;
+import dev.keyway.lookup.JoinStrategy;
 import dev.keyway.lookup.LookupSettings;
 import dev.keyway.lookup.MissLimit;
+import dev.keyway.lookup.MissingPolicy;
 import dev.keyway.lookup.OrderBy;
 import dev.keyway.match.Ignore;
 import dev.keyway.match.Multiple;
 import dev.keyway.pipeline.PipelineSchema;
 import dev.keyway.pipeline.Scope;
 import dev.keyway.pipeline.yaml.ConfigNode;
-import dev.keyway.transforms.Missing;
-import dev.keyway.transforms.Strategy;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -37,34 +37,40 @@ public final class LookupReader {
       lookup.get("from");
     }
 
-    return new LookupSettings(
-        lookup.list("match").stream()
-            .map(match -> match.locate(() -> ConditionSpec.parse(scope.text(match))))
-            .toList(),
-        lookup.find("take").map(scope::renames).orElse(Map.of()),
-        scope.choice(lookup, "missing", Missing.FAIL),
-        scope.textsByName(lookup, "defaults"),
-        lookup
-            .find("max_missing")
-            .map(limit -> limit.locate(() -> MissLimit.parse(scope.text(limit))))
-            .orElse(null),
-        scope.choice(lookup, "multiple", Multiple.FAIL),
-        scope.texts(lookup, "order_by").stream().flatMap(LookupReader::orders).toList(),
-        lookup.list("ignore").stream()
-            .map(ignore -> scope.choice(ignore, Ignore.class))
-            .collect(Collectors.toSet()),
-        scope.choice(lookup, "nulls", Nulls.MISSING) == Nulls.MATCH,
-        scope.choice(lookup, "strategy", Strategy.AUTO),
-        scope.number(lookup, "cache_rows", LookupSettings.CACHE_WHAT_FITS),
-        lookup
-            .find("insert")
-            .map(
-                insert ->
-                    new InsertSettings(
-                        Scope.sqlByName(insert.map("values")),
-                        scope.text(insert, "generate"),
-                        Scope.sql(insert, "call")))
-            .orElse(InsertSettings.PLAIN));
+    return new LookupSettings()
+        .withMatch(
+            lookup.list("match").stream()
+                .map(match -> match.locate(() -> ConditionSpec.parse(scope.text(match))))
+                .toList())
+        .withTake(lookup.find("take").map(scope::renames).orElse(Map.of()))
+        .withMissing(scope.choice(lookup, "missing", MissingPolicy.FAIL))
+        .withDefaults(scope.textsByName(lookup, "defaults"))
+        .withMaxMissing(
+            lookup
+                .find("max_missing")
+                .map(limit -> limit.locate(() -> MissLimit.parse(scope.text(limit))))
+                .orElse(null))
+        .withMultiple(scope.choice(lookup, "multiple", Multiple.FAIL))
+        .withOrderBy(
+            scope.texts(lookup, "order_by").stream().flatMap(LookupReader::orders).toList())
+        .withIgnore(
+            lookup.list("ignore").stream()
+                .map(ignore -> scope.choice(ignore, Ignore.class))
+                .collect(Collectors.toSet()))
+        .withNullsMatch(scope.choice(lookup, "nulls", Nulls.MISSING) == Nulls.MATCH)
+        .withStrategy(scope.choice(lookup, "strategy", JoinStrategy.AUTO))
+        .withCacheRows(scope.number(lookup, "cache_rows", LookupSettings.CACHE_WHAT_FITS))
+        .withInsert(
+            lookup
+                .find("insert")
+                .map(
+                    insert ->
+                        new InsertSettings(
+                            Scope.sqlByName(insert.map("values")),
+                            scope.text(insert, "generate"),
+                            Scope.sql(insert, "call")))
+                .orElse(InsertSettings.PLAIN))
+        .checked();
   }
 
   /** As in SQL, one text may list several columns. */

@@ -10,7 +10,7 @@ import dev.keyway.data.KeywayException;
 import dev.keyway.data.Schema;
 import dev.keyway.data.Type;
 import dev.keyway.lookup.LookupSettings;
-import dev.keyway.transforms.Missing;
+import dev.keyway.lookup.MissingPolicy;
 import java.io.Serializable;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
@@ -164,7 +164,7 @@ public final class RowLayout implements Serializable {
       if (fallback != null) {
         checkDefault(taken.getKey(), type, fallback);
       }
-      boolean mayLack = settings.missing() == Missing.KEEP && fallback == null;
+      boolean mayLack = settings.missing() == MissingPolicy.KEEP && fallback == null;
       byColumn.put(column, slotAt(output, column, mayLack ? type.withNullable(true) : type));
     }
     return new RowLayout(List.copyOf(byColumn.values()), output, timestamps, schema.getOptions());
