@@ -13,6 +13,11 @@ public final class LoopbackFlink {
 
   /** Writes Flink's settings to a folder, and returns options that use them. */
   public static PipelineOptions options(Path folder) throws IOException {
+    return PipelineOptionsFactory.fromArgs(arguments(folder).toArray(String[]::new)).create();
+  }
+
+  /** The same, as a program's arguments. */
+  public static List<String> arguments(Path folder) throws IOException {
     Files.write(
         folder.resolve("flink-conf.yaml"),
         List.of(
@@ -21,11 +26,10 @@ public final class LoopbackFlink {
             "jobmanager.bind-host: 127.0.0.1",
             "taskmanager.bind-host: 127.0.0.1",
             "taskmanager.host: 127.0.0.1"));
-    return PipelineOptionsFactory.fromArgs(
-            "--runner=FlinkRunner",
-            "--flinkMaster=[local]",
-            "--parallelism=2",
-            "--flinkConfDir=" + folder)
-        .create();
+    return List.of(
+        "--runner=FlinkRunner",
+        "--flinkMaster=[local]",
+        "--parallelism=2",
+        "--flinkConfDir=" + folder);
   }
 }

@@ -19,10 +19,10 @@ import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.junit.jupiter.api.function.Executable;
 
 /** Builds rows for the tests of the Java API, and checks what comes out. */
-final class TestRows {
-  static final Schema SALE =
+public final class TestRows {
+  public static final Schema SALE =
       Schema.builder().addInt32Field("sale").addNullableStringField("code").build();
-  static final Schema CUSTOMER =
+  public static final Schema CUSTOMER =
       Schema.builder()
           .addNullableStringField("code")
           .addStringField("city")
@@ -31,20 +31,20 @@ final class TestRows {
 
   private TestRows() {}
 
-  static Row row(Schema schema, Object... values) {
+  public static Row row(Schema schema, Object... values) {
     return Row.withSchema(schema).addValues(values).build();
   }
 
-  static Row customer(String code, String city, int rank) {
+  public static Row customer(String code, String city, int rank) {
     return row(CUSTOMER, code, city, (short) rank);
   }
 
-  static PCollection<Row> create(Pipeline pipeline, Row... rows) {
+  public static PCollection<Row> create(Pipeline pipeline, Row... rows) {
     return pipeline.apply(unique(), Create.of(List.of(rows)).withRowSchema(rows[0].getSchema()));
   }
 
   /** Sales with these codes, numbered from 1. */
-  static PCollection<Row> sales(Pipeline pipeline, String... codes) {
+  public static PCollection<Row> sales(Pipeline pipeline, String... codes) {
     return pipeline.apply(
         unique(),
         Create.of(
@@ -53,12 +53,12 @@ final class TestRows {
   }
 
   /** A name for a transform. */
-  static String unique() {
+  public static String unique() {
     return UUID.randomUUID().toString();
   }
 
   /** Expects these rows, each as its values with spaces between them. */
-  static void expect(PCollection<Row> rows, String... expected) {
+  public static void expect(PCollection<Row> rows, String... expected) {
     PAssert.that(
             rows.apply(unique(), MapElements.into(TypeDescriptors.strings()).via(TestRows::text)))
         .containsInAnyOrder(expected);
@@ -69,12 +69,12 @@ final class TestRows {
   }
 
   /** The message with which some code is refused. */
-  static String refusal(Executable code) {
+  public static String refusal(Executable code) {
     return assertThrows(KeywayException.class, code).getMessage();
   }
 
   /** The message with which a job fails. */
-  static String failure(Pipeline pipeline) {
+  public static String failure(Pipeline pipeline) {
     RuntimeException thrown =
         assertThrows(RuntimeException.class, () -> pipeline.run().waitUntilFinish());
     return ExceptionUtils.throwableOfType(thrown, KeywayException.class).getMessage();
