@@ -1,16 +1,20 @@
 package dev.keyway.data;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Text is bare if delimited text can hold it without quotes: it is not empty or padded, and holds
- * no delimiter, double quote or line break. A column that is known to be bare is written, and
- * matched, without a look at each value.
+ * Text is bare if delimited text can hold it without quotes: it is not empty, padded or a spelling
+ * of NULL, and holds no delimiter, double quote or line break. A column that is known to be bare is
+ * written, and matched, without a look at each value.
  *
  * @param isAscii false if that is not known
  * @param field which field of their records the values are, where they lie as they were read; or -1
  */
 public record BareText(byte delimiter, boolean isAscii, int field) {
+  /** How databases' exports spell NULL. */
+  public static final List<String> NULL_WORDS = List.of("NULL", "\\N");
+
   /** What any value but text is, once it is printed. */
   static final BareText PRINTED = new BareText((byte) ',', true, -1);
 
@@ -23,12 +27,34 @@ public record BareText(byte delimiter, boolean isAscii, int field) {
     return hasBareEnds(column, row) && hasBareBytes(column, row, delimiter);
   }
 
-  private static boolean hasBareEnds(Column column, int row) {
+  /** The first row that is not bare, or the column's size. */
+  public static int firstNotBare(Column column, byte delimiter) {
+    // Values from a large reference lie far apart; in a short loop their cache misses overlap.
+    int end = 0;
+    while (end < column.size() && hasBareEnds(column, end)) {
+      end++;
+    }
+    int row = 0;
+    while (row < end && hasBareBytes(column, row, delimiter)) {
+      row++;
+    }
+    return row;
+  }
+
+  /** Whether a value is NULL, or is text that is not empty, padded or a spelling of NULL. */
+  public static boolean hasBareEnds(Column column, int row) {
     int from = column.offset(row);
     int length = column.length(row);
-    return length == 0
-        ? column.isNull(row)
-        : column.bytes[from] != ' ' && column.bytes[from + length - 1] != ' ';
+    if (length == 0) {
+      return column.isNull(row);
+    }
+    byte first = column.bytes[from];
+    byte last = column.bytes[from + length - 1];
+    if (first <= ' ' || last <= ' ') {
+      return !Spaces.isPadded(column.bytes, from, from + length);
+    }
+    boolean mayBeNull = (first == 'N' && last == 'L') || first == '\\';
+    return !mayBeNull || length > 4 || !NULL_WORDS.contains(column.getString(row));
   }
 
   private static boolean hasBareBytes(Column column, int row, byte delimiter) {
@@ -53,26 +79,18 @@ public record BareText(byte delimiter, boolean isAscii, int field) {
     if (column.type().kind() != Type.Kind.TEXT || column.isKnownBare(delimiter)) {
       return column;
     }
-    // Values from a large reference lie far apart; in a short loop their cache misses overlap.
-    for (int row = 0; row < column.size(); row++) {
-      if (!hasBareEnds(column, row)) {
-        return column;
-      }
-    }
-    for (int row = 0; row < column.size(); row++) {
-      if (!hasBareBytes(column, row, delimiter)) {
-        return column;
-      }
-    }
-    return column.knownAs(new BareText(delimiter, false, -1));
+    return firstNotBare(column, delimiter) < column.size()
+        ? column
+        : column.knownAs(new BareText(delimiter, false, -1));
   }
 
   /**
    * Two columns as one, with the delimiter between them, if that is how they were read; else null.
    * The result is for copying: it has no NULLs, and passes for bare.
    */
-  public static @Nullable Column adjoin(Column left, Column right) {
+  public static @Nullable Column adjoin(Column left, Column right, byte delimiter) {
     if (left.bytes != right.bytes
+        || !right.isKnownBare(delimiter)
         || left.bare == null
         || right.bare == null
         || left.bare.field < 0

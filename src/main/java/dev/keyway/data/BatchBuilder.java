@@ -52,8 +52,11 @@ public final class BatchBuilder {
 
   /** Ends a row, after one value has gone to each column. */
   public void endRow(long origin) {
+    if (columns == UNSTARTED) {
+      start();
+    }
     if (size == origins.length) {
-      origins = Arrays.copyOf(origins, Math.max(1, size * 2));
+      origins = Arrays.copyOf(origins, size * 2);
     }
     if (places != null) {
       places()[size] = origin;
@@ -85,8 +88,9 @@ public final class BatchBuilder {
 
   /** Copies the rows from one position up to, but without, another. */
   public void appendRange(Batch batch, int from, int to) {
-    for (int i = 0; i < schema.size(); i++) {
-      column(i).appendRange(batch.column(i), from, to);
+    ColumnBuilder[] builders = columns();
+    for (int i = 0; i < builders.length; i++) {
+      builders[i].appendRange(batch.column(i), from, to);
     }
     if (to - from > origins.length - size) {
       origins = Arrays.copyOf(origins, Math.max(size + to - from, size * 2));

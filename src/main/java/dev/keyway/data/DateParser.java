@@ -13,12 +13,11 @@ import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
-import java.time.format.ResolverStyle;
 import java.time.temporal.ChronoField;
 import java.time.temporal.TemporalAccessor;
 import java.time.temporal.TemporalQueries;
 import java.util.List;
-import java.util.Locale;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,35 +28,41 @@ final class DateParser implements TextParser {
   private static final int DAYS_TO_1970 = 719_469 + 146_097;
   private static final int NO_DAY = Integer.MIN_VALUE;
   private static final int[] DAYS_IN_MONTH = {31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
-  private static final DateTimeFormatter TIME =
-      new DateTimeFormatterBuilder()
-          .appendPattern("H:mm[:ss")
-          .optionalStart()
-          .appendFraction(ChronoField.NANO_OF_SECOND, 1, 9, true)
-          .toFormatter(Locale.ROOT)
-          .withResolverStyle(ResolverStyle.STRICT);
   private static final DateTimeFormatter YEAR_FIRST =
-      new DateTimeFormatterBuilder()
-          .parseCaseInsensitive()
-          .appendPattern("[uuuu-M-d][uuuu/M/d][uuuuMMdd][[ ]['T']")
-          .append(TIME)
-          .appendPattern("[ ][XXX][X]")
-          .toFormatter(Locale.ROOT)
-          .withResolverStyle(ResolverStyle.STRICT);
-
+      DatePatterns.finish(
+          new DateTimeFormatterBuilder()
+              .parseCaseInsensitive()
+              .appendPattern("[uuuu-M-d][uuuu/M/d][uuuuMMdd][[ ]['T']")
+              .append(DatePatterns.TIME)
+              .appendPattern("[ ][XXX][X]"));
   private static final DateTimeFormatter MONTH_NAMED =
-      TextFormat.dateFormatter(
-          "[d MMMM uuuu][d MMM uuuu][d-MMM-uuuu][MMMM d[,] uuuu][MMM d[,] uuuu]");
+      DatePatterns.withTime(
+          "[d MMMM uuuu][d MMM uuuu][d-MMM-uuuu][MMMM d[,] uuuu][MMM d[,] uuuu]",
+          TextFormat.FIRST_YEAR);
+  private static final Pattern SPACES = Pattern.compile("\\p{Zs}+");
+
+  /** The days from 1927 to 2173. A smaller number is more likely a year, or no date at all. */
+  private static final Pattern DAY_NUMBER = Pattern.compile("[1-9]\\d{4}([.,]\\d{1,17})?");
+
+  private static final long DAY_ZERO_OF_1900 = -25_569;
+  private static final long DAY_ZERO_OF_1904 = -24_107;
+
+  private final TextFormat.DayNumbers dayNumbers;
 
   private final @Nullable String pattern;
   private final List<DateTimeFormatter> formatters;
 
   DateParser(TextFormat format) {
     pattern = format.datePattern();
+    dayNumbers = format.dayNumbers();
     formatters =
         pattern == null
-            ? List.of(YEAR_FIRST, TIME, MONTH_NAMED)
-            : List.of(TextFormat.dateFormatter(pattern), YEAR_FIRST, TIME, MONTH_NAMED);
+            ? List.of(YEAR_FIRST, DatePatterns.TIME, MONTH_NAMED)
+            : List.of(
+                DatePatterns.withTime(pattern, format.firstYear()),
+                YEAR_FIRST,
+                DatePatterns.TIME,
+                MONTH_NAMED);
   }
 
   @Override
@@ -66,7 +71,11 @@ final class DateParser implements TextParser {
     if (pattern == null && kind != Type.Kind.TIME && parsePlain(bytes, from, to, out)) {
       return null;
     }
-    String text = new String(bytes, from, to - from, UTF_8);
+    return parse(new String(bytes, from, to - from, UTF_8), out);
+  }
+
+  private @Nullable String parse(String text, ColumnBuilder out) {
+    Type.Kind kind = out.type().kind();
     for (DateTimeFormatter formatter : formatters) {
       TemporalAccessor parsed = tryParse(formatter, text);
       if (parsed != null) {
@@ -81,12 +90,29 @@ final class DateParser implements TextParser {
         }
       }
     }
+    // Exports pad a day with a second space, and put a no-break one before AM.
+    String plain = SPACES.matcher(text).replaceAll(" ").strip();
+    if (!plain.equals(text)) {
+      return parse(plain, out);
+    }
     if (kind == Type.Kind.TIME) {
       return "is not a time such as 13:45:00";
+    }
+    if (dayNumbers != TextFormat.DayNumbers.NONE && DAY_NUMBER.matcher(text).matches()) {
+      return appendDayNumber(Double.parseDouble(text.replace(',', '.')), out);
     }
     return pattern == null
         ? "is not a date such as 2024-12-31; if the file spells dates otherwise, set its date_format, such as dd/MM/yyyy"
         : "is not a date in the date_format " + pattern;
+  }
+
+  private @Nullable String appendDayNumber(double days, ColumnBuilder out) {
+    long zero = dayNumbers == TextFormat.DayNumbers.FROM_1904 ? DAY_ZERO_OF_1904 : DAY_ZERO_OF_1900;
+    long millis = Math.round(days * SECONDS_A_DAY * 1000);
+    return Conversions.appendMoment(
+            zero * SECONDS_A_DAY + millis / 1000, (int) (millis % 1000) * 1_000_000, out)
+        ? null
+        : Conversions.misfit(out.type());
   }
 
   /** Whether a pattern read a time that it could not resolve, such as hh without AM or PM. */

@@ -1,5 +1,6 @@
 package dev.keyway.data;
 
+import java.util.regex.Pattern;
 import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
@@ -11,6 +12,11 @@ import org.jspecify.annotations.Nullable;
 public class KeywayException extends RuntimeException {
   private static final long serialVersionUID = 1L;
   private static final int LONGEST_QUOTED_VALUE = 120;
+
+  /** Controls, format marks, all spaces but the ordinary one, and letters that are blank. */
+  private static final Pattern INVISIBLE =
+      Pattern.compile(
+          "[\\p{Cc}\\p{Cf}\\p{Z}\\u034F\\u115F\\u1160\\u2800\\u3164\\uFE00-\\uFE0F\\uFFA0&&[^ ]]");
 
   /** What the failure lets the caller do next. */
   public enum Kind {
@@ -67,12 +73,14 @@ public class KeywayException extends RuntimeException {
     return '"' + printable(shown) + '"';
   }
 
-  /** Text with its control characters spelled out, so that it cannot steer a terminal. */
+  /**
+   * Text in which each character that cannot be seen is spelled out, as {@code \n} or {@code
+   * <U+200B>}. It then shows why two values differ, and cannot steer a terminal.
+   */
   public static String printable(String text) {
-    return text.replace("\r", "\\r")
-        .replace("\n", "\\n")
-        .replace("\t", "\\t")
-        .replaceAll("\\p{Cc}", "\uFFFD");
+    return INVISIBLE
+        .matcher(text.replace("\r", "\\r").replace("\n", "\\n").replace("\t", "\\t"))
+        .replaceAll(found -> "<U+%04X>".formatted(found.group().codePointAt(0)));
   }
 
   public Kind kind() {

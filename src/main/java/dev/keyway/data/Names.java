@@ -26,6 +26,11 @@ public final class Names {
     int found = -1;
     for (int i = 0; i < names.size(); i++) {
       if (names.get(i).equalsIgnoreCase(name)) {
+        if (found >= 0 && names.get(found).equals(names.get(i))) {
+          throw KeywayException.invalid(
+              "two columns are named %s; rename one of them. For a file, columns gives new names, and header_row says which line they replace"
+                  .formatted(KeywayException.quote(names.get(i))));
+        }
         if (found >= 0) {
           throw KeywayException.invalid(
               "\"%s\" could mean \"%s\" or \"%s\"; spell it exactly, or rename one of them"

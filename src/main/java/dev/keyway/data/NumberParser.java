@@ -19,15 +19,20 @@ final class NumberParser implements TextParser {
   private static final Pattern ACCOUNTING = Pattern.compile("\\(([^-+]+)\\)|([^-+]+)-");
   private static final String NEEDS_SEPARATOR =
       "is not a number as written; set the file's decimal_separator to \",\" or \".\", whichever it uses";
+  private static final Pattern AS_SPREADSHEETS_SHOW = Pattern.compile("E\\+\\d\\d$");
+  private static final String ROUNDED =
+      "has lost its last digits, as when a spreadsheet saves a long number; export the column as text, or declare it double if it is no exact number";
   private static final int LONGEST = 2 * Type.MAX_PRECISION + 8;
 
+  private final boolean isFromFile;
   private final boolean separatorDeclared;
   private final boolean pointMayGroup;
   private final byte separator;
 
   NumberParser(Type text) {
     TextFormat format = text.format();
-    pointMayGroup = text.isUndeclared() && format.decimalSeparator() == 0;
+    isFromFile = text.isUndeclared();
+    pointMayGroup = isFromFile && format.decimalSeparator() == 0;
     separatorDeclared = format.decimalSeparator() != 0;
     separator = (byte) (separatorDeclared ? format.decimalSeparator() : '.');
   }
@@ -77,7 +82,11 @@ final class NumberParser implements TextParser {
       text = text.replace(grouped.group(1), "");
     }
     if (PLAIN.matcher(text).matches()) {
-      return Decimals.append(new BigDecimal(text), out) ? null : misfit(out);
+      BigDecimal value = new BigDecimal(text);
+      if (isFromFile && isRounded(text, value, out.type())) {
+        return ROUNDED;
+      }
+      return Decimals.append(value, out) ? null : misfit(out);
     }
     if (out.type().kind() == Type.Kind.DOUBLE && NOT_FINITE.matcher(text).matches()) {
       out.appendDouble(
@@ -89,6 +98,21 @@ final class NumberParser implements TextParser {
     return SEPARATED.matcher(text).matches() && text.contains(",")
         ? NEEDS_SEPARATOR
         : "is not a number";
+  }
+
+  /**
+   * Whether an exponent stands for digits that an exact number once had. Spreadsheets write numbers
+   * of twelve digits or more so, and shorter ones in a narrow column.
+   */
+  private static boolean isRounded(String text, BigDecimal value, Type type) {
+    if (value.scale() >= 0 || type.kind() == Type.Kind.DOUBLE || Decimals.isTooLong(value)) {
+      return false;
+    }
+    int digits = value.precision() - value.scale();
+    boolean isWhole = type.kind() == Type.Kind.INT || (type.precision() > 0 && type.scale() == 0);
+    return AS_SPREADSHEETS_SHOW.matcher(text).find()
+        ? digits >= (isWhole ? 7 : 12)
+        : isWhole && digits >= 12 && value.precision() > 1;
   }
 
   /** In ASCII, unpadded, and with a leading minus where a ledger has (5) or 5-. */

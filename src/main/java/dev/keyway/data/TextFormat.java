@@ -1,11 +1,7 @@
 package dev.keyway.data;
 
 import java.io.Serializable;
-import java.time.format.DateTimeFormatter;
-import java.time.format.DateTimeFormatterBuilder;
-import java.time.format.ResolverStyle;
-import java.time.temporal.ChronoField;
-import java.util.Locale;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,40 +10,47 @@ import org.jspecify.annotations.Nullable;
  * @param decimalSeparator a point or a comma; 0 if the user did not say, which reads a point and
  *     refuses what is ambiguous
  * @param datePattern a {@code java.time} pattern, tried before ISO 8601
+ * @param firstYear the first of the hundred years that the pattern's {@code yy} can mean
  */
-public record TextFormat(char decimalSeparator, @Nullable String datePattern)
+public record TextFormat(
+    char decimalSeparator, @Nullable String datePattern, int firstYear, DayNumbers dayNumbers)
     implements Serializable {
+  public static final int FIRST_YEAR = 1970;
   public static final TextFormat STANDARD = new TextFormat((char) 0, null);
+
+  /** What a number is where a date is wanted. In a workbook it is a date that lost its format. */
+  public enum DayNumbers {
+    NONE,
+    FROM_1900,
+    FROM_1904
+  }
 
   public TextFormat {
     if (decimalSeparator != 0 && decimalSeparator != '.' && decimalSeparator != ',') {
       throw KeywayException.invalid(
           "decimal_separator is \"" + decimalSeparator + "\"; it must be \".\" or \",\"");
     }
+    if (firstYear < 1000 || firstYear > 9900) {
+      throw KeywayException.invalid(
+          "first_year is " + firstYear + "; it must be a year from 1000 to 9900, such as 1950");
+    }
     if (datePattern != null) {
-      dateFormatter(datePattern);
+      DatePatterns.withTime(datePattern, firstYear);
     }
   }
 
-  /** The pattern, which a time of day may follow. */
-  static DateTimeFormatter dateFormatter(String pattern) {
-    try {
-      return new DateTimeFormatterBuilder()
-          .parseCaseInsensitive()
-          .appendPattern(pattern)
-          .appendPattern("[[ ]['T']H:mm[:ss]")
-          .optionalStart()
-          .appendFraction(ChronoField.NANO_OF_SECOND, 1, 9, true)
-          .optionalEnd()
-          .optionalEnd()
-          .parseDefaulting(ChronoField.ERA, 1)
-          .toFormatter(Locale.ENGLISH)
-          .withResolverStyle(ResolverStyle.STRICT);
-    } catch (IllegalArgumentException e) {
-      throw KeywayException.invalid(
-          "date_format %s is not a java.time pattern such as dd/MM/yyyy: %s"
-              .formatted(KeywayException.quote(pattern), e.getMessage()),
-          e);
-    }
+  public TextFormat(char decimalSeparator, @Nullable String datePattern) {
+    this(decimalSeparator, datePattern, FIRST_YEAR, DayNumbers.NONE);
+  }
+
+  public TextFormat with(DayNumbers numbers) {
+    return new TextFormat(decimalSeparator, datePattern, firstYear, numbers);
+  }
+
+  /** Whether both read all text alike, but for the day numbers of a workbook. */
+  public boolean spellsAs(TextFormat other) {
+    return decimalSeparator == other.decimalSeparator
+        && Objects.equals(datePattern, other.datePattern)
+        && firstYear == other.firstYear;
   }
 }

@@ -1,8 +1,11 @@
 package dev.keyway.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.keyway.data.Batch;
 import dev.keyway.data.BatchBuilder;
 import dev.keyway.data.Field;
+import dev.keyway.data.KeywayException;
 import dev.keyway.data.Origins;
 import dev.keyway.data.Schema;
 import dev.keyway.data.Type;
@@ -84,7 +87,7 @@ record ReadWork(int root, int number, @Nullable Split split, boolean showsProgre
     @Override
     public void reject(String file, long line, String raw, String problem) {
       if (!context.step().redirectsErrors()) {
-        Split.Receiver.super.reject(file, line, raw, problem);
+        throw KeywayException.failed(requireNonNull(split).place() + " " + line + ": " + problem);
       }
       errors.column(0).appendString(file);
       errors.column(1).appendLong(line);
@@ -93,6 +96,13 @@ record ReadWork(int root, int number, @Nullable Split split, boolean showsProgre
       errors.endRow(Origins.of(number, line));
       if (errors.isFull()) {
         flushErrors();
+      }
+    }
+
+    @Override
+    public void skip(long lines) {
+      if (lines > 0) {
+        context.stepCounts().add(Split.SKIPPED, lines);
       }
     }
 

@@ -3,10 +3,13 @@ package dev.keyway.file;
 import dev.keyway.data.Conversions;
 import dev.keyway.data.Field;
 import dev.keyway.data.KeywayException;
+import dev.keyway.data.Names;
 import dev.keyway.data.Schema;
 import dev.keyway.data.TextFormat;
 import dev.keyway.data.Type;
-import dev.keyway.file.json.JsonLinesFile;
+import dev.keyway.file.spi.FileFormat;
+import dev.keyway.file.spi.FileOption;
+import dev.keyway.file.spi.FileOptions;
 import dev.keyway.file.spi.FileSettings;
 import dev.keyway.file.spi.TypedSplit;
 import dev.keyway.io.FileVersion;
@@ -14,18 +17,22 @@ import dev.keyway.io.Size;
 import dev.keyway.io.Source;
 import dev.keyway.io.Split;
 import dev.keyway.io.Storage;
+import dev.keyway.match.CommonType;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /**
  * The files that a path or a glob matches, as one source: in name order, aligned by column name,
  * and with their declared types.
  */
 public final class FileSource implements Source {
+  /** The settings that apply to every format. */
+  static final List<FileOption<?>> OPTIONS =
+      List.of(FileOptions.TYPES, FileOptions.FILE_COLUMN, FileOptions.MISSING_COLUMNS);
+
   private final FileSettings settings;
   private final List<Source> files = new ArrayList<>();
   private final List<String> paths;
@@ -37,15 +44,18 @@ public final class FileSource implements Source {
   public FileSource(FileSettings settings) {
     this.settings = settings;
     paths = match(settings.path());
+    boolean areOptional = true;
     for (String path : paths) {
       try {
         versions.add(Storage.version(path));
-        files.add(Formats.open(path, settings));
+        FileFormat format = Formats.toRead(path, settings);
+        areOptional &= format.hasOptionalColumns();
+        files.add(format.open(path, settings));
       } catch (IOException e) {
         throw KeywayException.invalid(Storage.cannotRead(path, e), e);
       }
     }
-    stored = storedSchema();
+    stored = storedSchema(areOptional || FileOptions.keepsMissingColumns(settings));
     schema = declaredSchema();
   }
 
@@ -62,30 +72,29 @@ public final class FileSource implements Source {
     }
   }
 
-  /** The columns of all the files. Only JSON Lines, where any key may be left out, may differ. */
-  private Schema storedSchema() {
+  /** The columns of all the files. */
+  private Schema storedSchema(boolean mayDiffer) {
     Source first = files.get(0);
     List<Field> fields = new ArrayList<>(first.schema().fields());
     for (Source file : files.subList(1, files.size())) {
       Schema known = new Schema(fields);
       Schema own = file.schema();
       boolean isAligned = own.names().equals(known.names());
-      if (!isAligned && !(file instanceof JsonLinesFile && first instanceof JsonLinesFile)) {
-        known
-            .names()
-            .forEach(
-                name -> own.require(name, file.name() + ", though " + first.name() + " has it"));
-        own.names()
-            .forEach(
-                name -> known.require(name, first.name() + ", though " + file.name() + " has it"));
+      if (!isAligned && !mayDiffer) {
+        requireColumns(file, first);
+        requireColumns(first, file);
       }
       for (int i = 0; i < own.size(); i++) {
         int column = isAligned ? i : known.indexOf(own.name(i));
         if (column < 0) {
           fields.add(own.field(i));
         } else {
+          Type common = CommonType.of(known.type(column), own.type(i));
           fields.set(
-              column, new Field(known.name(column), commonType(known.type(column), own.type(i))));
+              column,
+              new Field(
+                  known.name(column),
+                  common == null ? Type.undeclared(TextFormat.STANDARD) : common));
         }
       }
     }
@@ -96,20 +105,24 @@ public final class FileSource implements Source {
     return new Schema(fields);
   }
 
-  /** A type that holds the values of both. */
-  private static Type commonType(Type one, Type other) {
-    if (one.equals(other) || one.isUndeclared() || other.isUndeclared()) {
-      return other.isUndeclared() ? other : one;
+  /** Refuses a file that lacks a column of another. */
+  private static void requireColumns(Source file, Source other) {
+    for (String name : other.schema().names()) {
+      if (file.schema().indexOf(name) < 0) {
+        throw KeywayException.invalid(
+            "no column %s in %s, though %s has it. %s To read it as NULL there, set missing_columns: keep"
+                .formatted(
+                    KeywayException.quote(name),
+                    file.name(),
+                    other.name(),
+                    Names.suggest(name, file.schema().names())));
+      }
     }
-    boolean areExact =
-        Stream.of(one, other)
-            .allMatch(type -> type.kind() == Type.Kind.INT || type.kind() == Type.Kind.DECIMAL);
-    return areExact ? Type.DECIMAL : Type.undeclared(TextFormat.STANDARD);
   }
 
   private Schema declaredSchema() {
     Schema declared = stored;
-    for (Map.Entry<String, Type> entry : settings.types().entrySet()) {
+    for (Map.Entry<String, Type> entry : settings.get(FileOptions.TYPES).entrySet()) {
       Field field = stored.field(stored.require(entry.getKey(), name()));
       if (!Conversions.isPossible(field.type(), entry.getValue())) {
         throw KeywayException.invalid(
@@ -118,7 +131,7 @@ public final class FileSource implements Source {
       }
       declared = declared.with(new Field(field.name(), entry.getValue()));
     }
-    String fileColumn = settings.fileColumn();
+    String fileColumn = settings.find(FileOptions.FILE_COLUMN).orElse(null);
     if (fileColumn != null && declared.indexOf(fileColumn) >= 0) {
       throw KeywayException.invalid(
           name() + " already has a column \"" + fileColumn + "\"; give file_column another name");

@@ -2,8 +2,8 @@ package dev.keyway.file;
 
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.Schema;
+import dev.keyway.file.spi.FileSettings;
 import dev.keyway.file.spi.OutputFormat;
-import dev.keyway.file.spi.OutputSettings;
 import dev.keyway.io.Draft;
 import dev.keyway.io.Part;
 import dev.keyway.io.Sink;
@@ -20,7 +20,7 @@ public final class FileWrite {
   private final OutputFormat format;
 
   /** Checks the settings; changes nothing. */
-  public FileWrite(OutputSettings settings, Schema schema) {
+  public FileWrite(FileSettings settings, Schema schema) {
     this(settings.path(), Formats.output(settings, schema));
   }
 

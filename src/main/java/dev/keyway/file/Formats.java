@@ -2,82 +2,103 @@ package dev.keyway.file;
 
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.Schema;
-import dev.keyway.file.delimited.DelimitedFile;
-import dev.keyway.file.delimited.DelimitedOutput;
-import dev.keyway.file.excel.SheetFile;
-import dev.keyway.file.excel.XlsxOutput;
-import dev.keyway.file.json.JsonLinesFile;
-import dev.keyway.file.json.JsonLinesOutput;
-import dev.keyway.file.parquet.ParquetFile;
-import dev.keyway.file.parquet.ParquetOutput;
-import dev.keyway.file.spi.ChosenColumns;
+import dev.keyway.file.delimited.DelimitedFormat;
+import dev.keyway.file.excel.ExcelFormat;
+import dev.keyway.file.fixed.FixedWidthFormat;
+import dev.keyway.file.json.JsonFormat;
+import dev.keyway.file.parquet.ParquetFormat;
+import dev.keyway.file.spi.FileFormat;
+import dev.keyway.file.spi.FileOption;
 import dev.keyway.file.spi.FileSettings;
 import dev.keyway.file.spi.OutputFormat;
-import dev.keyway.file.spi.OutputSettings;
 import dev.keyway.file.text.TextFile;
-import dev.keyway.io.Source;
-import java.io.IOException;
-import java.util.HashSet;
+import java.util.List;
 import java.util.Locale;
-import java.util.Set;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Function;
 
-/** Picks a file's format by the ending of its name. A format's library loads only when picked. */
+/** The registry of file formats, and of their settings. */
 public final class Formats {
+  /** A file has the first of these that takes it. */
+  private static final List<FileFormat> ALL =
+      List.of(
+          new ExcelFormat(),
+          new ParquetFormat(),
+          new JsonFormat(),
+          new FixedWidthFormat(),
+          new DelimitedFormat());
+
   private Formats() {}
 
-  /** One file's rows, with the types that it stores them in. */
-  static Source open(String path, FileSettings settings) throws IOException {
-    return switch (extension(path)) {
-      case "xlsx", "xlsm", "xls", "xlsb", "ods" -> new SheetFile(notGzipped(path), settings);
-      case "parquet" -> ChosenColumns.of(ParquetFile.open(notGzipped(path)), settings.columns());
-      case "jsonl", "ndjson", "json" -> new JsonLinesFile(path, settings);
-      default -> new DelimitedFile(path, settings);
-    };
+  /** Every setting of a file that is read. */
+  public static List<FileOption<?>> readOptions() {
+    return options(FileSource.OPTIONS, FileFormat::readOptions);
   }
 
-  static OutputFormat output(OutputSettings settings, Schema schema) {
-    Character delimiter = settings.delimiter();
+  /** Every setting of a file that is written. */
+  public static List<FileOption<?>> writeOptions() {
+    return options(List.of(), FileFormat::writeOptions);
+  }
+
+  private static List<FileOption<?>> options(
+      List<FileOption<?>> common, Function<FileFormat, List<FileOption<?>>> ofFormat) {
+    Map<String, FileOption<?>> byName = new TreeMap<>();
+    common.forEach(option -> byName.put(option.name(), option));
+    ALL.forEach(
+        format -> ofFormat.apply(format).forEach(option -> byName.put(option.name(), option)));
+    return List.copyOf(byName.values());
+  }
+
+  /** The format of one file that is read. Refuses the settings that it cannot follow. */
+  static FileFormat toRead(String path, FileSettings settings) {
+    String ending = ending(path);
+    FileFormat format =
+        ALL.stream().filter(each -> each.reads(ending, settings)).findFirst().orElseThrow();
+    check(path, settings, format, FileFormat::readOptions);
+    return format;
+  }
+
+  static OutputFormat output(FileSettings settings, Schema schema) {
     String path = settings.path();
-    return switch (extension(path)) {
-      case "csv", "txt", "dat" ->
-          new DelimitedOutput(settings, delimiter == null ? ',' : delimiter, schema);
-      case "tsv" -> new DelimitedOutput(settings, delimiter == null ? '\t' : delimiter, schema);
-      case "jsonl", "ndjson" -> new JsonLinesOutput(settings, distinct(schema, path));
-      case "parquet" -> ParquetOutput.of(distinct(schema, notGzipped(path)));
-      case "xlsx" -> new XlsxOutput(notGzipped(path), settings, schema);
-      default ->
-          throw KeywayException.invalid(
-              "cannot tell the format of "
-                  + path
-                  + "; end its name in .csv, .tsv, .jsonl, .parquet or .xlsx");
-    };
+    FileFormat format =
+        ALL.stream()
+            .filter(each -> each.writes(ending(path), settings))
+            .findFirst()
+            .orElseThrow(
+                () ->
+                    KeywayException.invalid(
+                        "cannot tell the format of "
+                            + path
+                            + "; end its name in .csv, .tsv, .jsonl, .parquet or .xlsx"));
+    check(path, settings, format, FileFormat::writeOptions);
+    return format.output(settings, schema);
   }
 
-  private static String notGzipped(String path) {
-    if (TextFile.isGzip(path)) {
+  private static void check(
+      String path,
+      FileSettings settings,
+      FileFormat format,
+      Function<FileFormat, List<FileOption<?>>> ofFormat) {
+    if (TextFile.isGzip(path) && !format.isText()) {
       throw KeywayException.invalid(
-          path + ": only delimited text and JSON Lines can be gzipped; use the file without .gz");
+          path + ": only text and JSON can be gzipped; use the file without .gz");
     }
-    return path;
-  }
-
-  private static Schema distinct(Schema schema, String path) {
-    Set<String> names = new HashSet<>();
-    for (String name : schema.names()) {
-      if (!names.add(name)) {
-        throw KeywayException.invalid(
-            "cannot write "
-                + path
-                + ": two columns are named "
-                + KeywayException.quote(name)
-                + "; rename one of them");
+    for (FileFormat other : ALL) {
+      for (FileOption<?> option : ofFormat.apply(other)) {
+        if (settings.has(option)
+            && !option.isLenient()
+            && !ofFormat.apply(format).contains(option)) {
+          throw KeywayException.invalid(
+              "%s does not apply to %s, which is %s; remove it"
+                  .formatted(option.name(), path, format.description()));
+        }
       }
     }
-    return schema;
   }
 
   /** The ending in lower case, before any {@code .gz}. */
-  private static String extension(String path) {
+  private static String ending(String path) {
     String name = path.toLowerCase(Locale.ROOT).replaceFirst("\\.gz$", "");
     return name.substring(name.lastIndexOf('.') + 1);
   }

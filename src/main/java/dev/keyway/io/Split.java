@@ -8,6 +8,9 @@ import java.util.function.IntFunction;
 
 /** A share of a source that one worker reads. Reading it again gives the same rows. */
 public interface Split extends Serializable {
+  /** The counter of the lines that a source's settings leave out. */
+  String SKIPPED = "skipped";
+
   /** What precedes an origin in a message: {@code "sales.csv, line"}, {@code "dim_store, row"}. */
   String place();
 
@@ -35,5 +38,8 @@ public interface Split extends Serializable {
     default void reject(String file, long line, String raw, String problem) {
       throw KeywayException.failed(file + ", line " + line + ": " + problem);
     }
+
+    /** Counts lines that the settings leave out, such as a trailer. */
+    default void skip(long rows) {}
   }
 }

@@ -37,26 +37,7 @@ public final class PipelineSchema {
           new Key("query", SQL, "A SELECT, in place of table."),
           new Key("partition_by", TEXT, "A numeric or date column by which to read in parallel."));
 
-  public static final Keys FILE_SOURCE =
-      new Keys(
-          new Key(
-              "file", TEXT, "A path or a glob: delimited text, .xlsx, .xls, .parquet or .jsonl."),
-          new Key("delimiter", TEXT, "One character, or tab. By default the header decides."),
-          new Key("quote", TEXT, "One character, or none. The default is the double quote."),
-          new Key("encoding", TEXT, "A name or a Windows code page. The default is UTF-8."),
-          new Key("header_row", NUMBER, "The line or row that names the columns, from 1."),
-          new Key("columns", NAMES, "The columns' names, for a file with no header."),
-          new Key("types", TEXTS_BY_NAME, "A type for each column that is not text."),
-          new Key("decimal_separator", choice(".", ","), "How the file writes fractions."),
-          new Key("date_format", TEXT, "A java.time pattern, such as dd/MM/yyyy."),
-          new Key(
-              "trim",
-              FLAG,
-              "Whether spaces around an unquoted field are dropped. The default is true."),
-          new Key("file_column", TEXT, "A column to add, which holds the file's name."),
-          new Key("sheet", TEXT, "The sheet of a workbook."));
-
-  private static final Keys SOURCE = DATABASE_SOURCE.and(FILE_SOURCE);
+  private static final Keys SOURCE = DATABASE_SOURCE.and(FileShapes.SOURCE);
 
   private static final Keys REFERENCE =
       SOURCE.and(
@@ -128,16 +109,6 @@ public final class PipelineSchema {
               SQL,
               "Your own SQL in place of from and match, binding input columns as :name."));
 
-  public static final Keys FILE_TARGET =
-      new Keys(
-          new Key(
-              "file", TEXT, "A .csv, .tsv, .jsonl, .parquet or .xlsx file, replaced atomically."),
-          new Key("delimiter", TEXT, "One character, or tab."),
-          new Key("encoding", TEXT, "A name or a Windows code page. The default is UTF-8."),
-          new Key(
-              "header", FLAG, "Whether text starts with the columns' names. The default is true."),
-          new Key("sheet", TEXT, "The name of the workbook's sheet."));
-
   public static final Keys TABLE_TARGET =
       new Keys(
           CONNECTION,
@@ -187,7 +158,7 @@ public final class PipelineSchema {
       new StepKinds(
           SOURCE,
           LOOKUP_BY_REFERENCE.and(OWN_SQL),
-          FILE_TARGET.and(HISTORY_TARGET).and(STATEMENT_TARGET));
+          FileShapes.TARGET.and(HISTORY_TARGET).and(STATEMENT_TARGET));
 
   private static final Keys STEP =
       STEP_KINDS

@@ -230,24 +230,6 @@ public final class Scope implements SettingReader {
         .orElse(otherwise);
   }
 
-  /** One character, which may be spelled {@code tab} or {@code \t}. */
-  public @Nullable Character character(ConfigNode parent, String key) {
-    String text = text(parent, key);
-    if (text == null) {
-      return null;
-    }
-    if (text.equalsIgnoreCase("tab") || text.equals("\\t")) {
-      return '\t';
-    }
-    if (text.length() != 1) {
-      throw parent
-          .get(key)
-          .invalid(
-              key + " is " + KeywayException.quote(text) + "; it must be one character, or tab");
-    }
-    return text.charAt(0);
-  }
-
   public static @Nullable String sql(ConfigNode parent, String key) {
     return parent.find(key).map(ConfigNode::text).orElse(null);
   }

@@ -2,6 +2,7 @@ package dev.keyway.report;
 
 import dev.keyway.engine.Flow;
 import dev.keyway.engine.manifest.StepCounts;
+import dev.keyway.io.Split;
 import dev.keyway.lookup.Diagnosis;
 import dev.keyway.pipeline.Link;
 import dev.keyway.pipeline.plan.PlannedStep;
@@ -44,6 +45,9 @@ public record StepReport(
     step.outputs().keySet().forEach(output -> counters.add(Counters.ofOutput(output)));
     Map<String, Long> counts = new LinkedHashMap<>();
     counters.forEach(counter -> counts.put(counter, stepCounts.count(counter)));
+    if (stepCounts.count(Split.SKIPPED) > 0) {
+      counts.put(Split.SKIPPED, stepCounts.count(Split.SKIPPED));
+    }
     counts.putAll(published);
     return new StepReport(step, counts, topMissing, stepCounts.samples(rowsShown));
   }

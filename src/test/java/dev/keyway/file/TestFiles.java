@@ -11,8 +11,10 @@ import dev.keyway.data.Rejects;
 import dev.keyway.data.Schema;
 import dev.keyway.data.TextFormat;
 import dev.keyway.data.Type;
+import dev.keyway.file.delimited.DelimitedFormat;
+import dev.keyway.file.spi.FileOption;
+import dev.keyway.file.spi.FileOptions;
 import dev.keyway.file.spi.FileSettings;
-import dev.keyway.file.spi.OutputSettings;
 import dev.keyway.io.Draft;
 import dev.keyway.io.Part;
 import dev.keyway.io.Sink;
@@ -26,11 +28,13 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.beam.sdk.util.SerializableUtils;
 import org.junit.jupiter.api.function.Executable;
 
@@ -41,9 +45,9 @@ public final class TestFiles {
   /** Settings that differ from the defaults. */
   public static final class Settings {
     private final String path;
-    public Character delimiter;
+    public String delimiter;
     public char quote = '"';
-    public String encoding = "UTF-8";
+    public String encoding;
     public int headerRow;
     public List<String> columns = List.of();
     public Map<String, Type> types = Map.of();
@@ -51,6 +55,14 @@ public final class TestFiles {
     public boolean trim = true;
     public String fileColumn;
     public String sheet;
+
+    private final Map<String, List<String>> others = new LinkedHashMap<>();
+
+    /** Any other setting, as a pipeline file would write it. */
+    public Settings set(String name, String... values) {
+      others.put(name, List.of(values));
+      return this;
+    }
 
     private Settings(Path path) {
       this.path = path.toString();
@@ -60,18 +72,40 @@ public final class TestFiles {
   public static FileSettings settings(Path path, Consumer<Settings> changes) {
     Settings s = new Settings(path);
     changes.accept(s);
-    return new FileSettings(
-        s.path,
-        s.delimiter,
-        s.quote,
-        s.encoding,
-        s.headerRow,
-        s.columns,
-        s.types,
-        s.format,
-        s.trim,
-        s.fileColumn,
-        s.sheet);
+    Map<String, List<String>> given = new LinkedHashMap<>();
+    given.put("delimiter", Stream.ofNullable(s.delimiter).toList());
+    given.put("encoding", Stream.ofNullable(s.encoding).toList());
+    given.put("columns", s.columns);
+    given.put("date_format", Stream.ofNullable(s.format.datePattern()).toList());
+    given.put(
+        "decimal_separator",
+        s.format.decimalSeparator() == 0 ? List.of() : List.of("" + s.format.decimalSeparator()));
+    given.put("file_column", Stream.ofNullable(s.fileColumn).toList());
+    given.put("sheet", Stream.ofNullable(s.sheet).toList());
+    given.values().removeIf(List::isEmpty);
+    given.putAll(s.others);
+    return with(
+        FileSettings.of(s.path)
+            .with(DelimitedFormat.QUOTE, s.quote)
+            .with(FileOptions.HEADER_ROW, s.headerRow)
+            .with(FileOptions.TYPES, s.types)
+            .with(FileOptions.TRIM, s.trim),
+        Formats.readOptions(),
+        given);
+  }
+
+  private static FileSettings with(
+      FileSettings start, List<FileOption<?>> options, Map<String, List<String>> given) {
+    FileSettings settings = start;
+    for (Map.Entry<String, List<String>> entry : given.entrySet()) {
+      FileOption<?> option =
+          options.stream()
+              .filter(each -> each.name().equals(entry.getKey()))
+              .findAny()
+              .orElseThrow();
+      settings = settings.withWritten(option, entry.getValue());
+    }
+    return settings;
   }
 
   public static Source open(Path path, Consumer<Settings> changes) {
@@ -223,8 +257,13 @@ public final class TestFiles {
         Column.of(Type.BYTES, new byte[] {0, -1}, new byte[0], null, new byte[] {7}));
   }
 
-  /** A file to write, with the default settings. */
-  public static OutputSettings output(String path) {
-    return new OutputSettings(path, null, "UTF-8", true, null);
+  /** A file to write, with settings such as {@code quote=none} or {@code widths=a 3 b 2}. */
+  public static FileSettings output(String path, String... settings) {
+    Map<String, List<String>> given = new LinkedHashMap<>();
+    for (String setting : settings) {
+      String[] halves = setting.split("=", 2);
+      given.put(halves[0], List.of(halves[1].split(halves[0].equals("widths") ? " " : "\n", -1)));
+    }
+    return with(FileSettings.of(path), Formats.writeOptions(), given);
   }
 }

@@ -54,9 +54,9 @@ class ProgressTest {
     assertThat(
         err.toString().lines().toList(),
         contains(
-            "0:10 load\uFFFD.yaml: preparing",
-            "0:20 load\uFFFD.yaml: starting",
-            "0:30 load\uFFFD.yaml: publishing"));
+            "0:10 load<U+001B>.yaml: preparing",
+            "0:20 load<U+001B>.yaml: starting",
+            "0:30 load<U+001B>.yaml: publishing"));
   }
 
   @Test

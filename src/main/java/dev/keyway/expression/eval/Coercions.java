@@ -6,7 +6,9 @@ import dev.keyway.data.KeywayException;
 import dev.keyway.data.Rejects;
 import dev.keyway.data.Type;
 import dev.keyway.data.Type.Kind;
+import dev.keyway.match.CommonType;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.BiFunction;
 
 /** The conversions that nobody has to write: text is read as the type that its place needs. */
@@ -121,6 +123,9 @@ public final class Coercions {
     Type other = node.type();
     if (type.equals(other)) {
       return type;
+    }
+    if (type.isUndeclared() && other.isUndeclared()) {
+      return Objects.requireNonNullElse(CommonType.of(type, other), Type.TEXT);
     }
     if (type.kind() == Kind.TEXT || other.kind() == Kind.TEXT) {
       Kind typed = type.kind() == Kind.TEXT ? other.kind() : type.kind();

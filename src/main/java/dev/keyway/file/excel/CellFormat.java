@@ -5,6 +5,8 @@ import static dev.keyway.data.Durations.SECONDS_A_DAY;
 import com.fasterxml.jackson.core.io.NumberInput;
 import dev.keyway.data.TextPrinter;
 import dev.keyway.file.spi.NativeSpelling;
+import java.math.BigDecimal;
+import java.math.MathContext;
 import java.time.LocalDate;
 import java.time.LocalTime;
 import java.time.format.DateTimeFormatter;
@@ -33,6 +35,7 @@ record CellFormat(Meaning meaning, int zeros) {
 
   static final long MILLIS_A_DAY = SECONDS_A_DAY * 1000L;
 
+  private static final MathContext EXCEL_DIGITS = new MathContext(15);
   private static final long DAYS_TO_1904 = 1462;
   private static final long FIRST_DAY = -693_593;
   private static final int LONGEST_CODE = 1000;
@@ -123,10 +126,7 @@ record CellFormat(Meaning meaning, int zeros) {
   @Nullable String spell(String stored, boolean is1904, NativeSpelling spelling) {
     if (meaning == Meaning.NUMBER) {
       return spelling.number(
-          pad(
-              isPlain(stored)
-                  ? stored
-                  : TextPrinter.shortest(NumberInput.parseDouble(stored, true)).toPlainString()));
+          pad(isPlain(stored) ? stored : withoutNoise(NumberInput.parseDouble(stored, true))));
     }
     double serial = NumberInput.parseDouble(stored, true);
     if (!(serial >= FIRST_DAY && serial + (is1904 ? DAYS_TO_1904 : 0) < LAST_DAY + 1)) {
@@ -153,6 +153,16 @@ record CellFormat(Meaning meaning, int zeros) {
             .toString();
     return spelling.date(
         meaning == Meaning.DATE && millis % MILLIS_A_DAY == 0 ? date : date + "T" + time(millis));
+  }
+
+  /**
+   * Excel shows and exports 15 digits, so 1.1 * 3 is 3.3 there. A whole number keeps all that it
+   * has, since it may be a key.
+   */
+  private static String withoutNoise(double value) {
+    BigDecimal digits = TextPrinter.shortest(value);
+    return (digits.scale() > 0 ? digits.round(EXCEL_DIGITS).stripTrailingZeros() : digits)
+        .toPlainString();
   }
 
   private static String time(long millis) {

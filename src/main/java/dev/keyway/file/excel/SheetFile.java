@@ -2,6 +2,8 @@ package dev.keyway.file.excel;
 
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.Schema;
+import dev.keyway.data.TextFormat;
+import dev.keyway.file.spi.FileOptions;
 import dev.keyway.file.spi.FileSettings;
 import dev.keyway.file.spi.Headers;
 import dev.keyway.io.Size;
@@ -32,10 +34,13 @@ public final class SheetFile implements Source {
     this.path = path;
 
     this.settings = settings;
-    headerRow = settings.headerRow();
-    try (SheetReader reader = SheetReader.open(path, settings.sheet())) {
-      schema = Headers.schema(readNames(reader), settings.format());
-      if (settings.sheet() == null && schema.size() == 1) {
+    headerRow = settings.get(FileOptions.HEADER_ROW);
+    try (SheetReader reader =
+        SheetReader.open(path, settings.find(ExcelFormat.SHEET).orElse(null))) {
+      TextFormat.DayNumbers days =
+          reader.is1904() ? TextFormat.DayNumbers.FROM_1904 : TextFormat.DayNumbers.FROM_1900;
+      schema = Headers.schema(readNames(reader), settings.format().with(days));
+      if (!settings.has(ExcelFormat.SHEET) && schema.size() == 1) {
         checkIsNoCoverSheet(reader);
       }
       rows = sample.size() < SAMPLED_ROWS ? sample.size() : reader.estimateRows(schema.size());
@@ -44,7 +49,7 @@ public final class SheetFile implements Source {
 
   private List<String> readNames(SheetReader reader) throws IOException {
     List<String> header = List.of();
-    boolean isNamed = !settings.columns().isEmpty();
+    boolean isNamed = !settings.get(FileOptions.COLUMNS).isEmpty();
     SheetRow row = new SheetRow(settings);
     while (sample.size() < SAMPLED_ROWS && reader.next(row)) {
       if (row.end() > 0 && !isNamed && header.isEmpty() && row.number() >= headerRow) {
@@ -60,7 +65,7 @@ public final class SheetFile implements Source {
     String sheet = path + ", sheet " + KeywayException.quote(reader.name());
     if (isNamed) {
       checkNamesAreInPlace(sheet);
-      return settings.columns();
+      return settings.get(FileOptions.COLUMNS);
     }
     if (header.isEmpty()) {
       throw KeywayException.invalid(
@@ -72,19 +77,19 @@ public final class SheetFile implements Source {
         sample.stream()
             .filter(below -> below.end > end || (named == 1 && below.first < end - 1))
             .count();
-    if (settings.headerRow() == 0 && wider * 2 > sample.size()) {
+    if (settings.get(FileOptions.HEADER_ROW) == 0 && wider * 2 > sample.size()) {
       throw KeywayException.invalid(
           "%s, row %s: the header %s does not fit the rows below it. If a title stands above the header, set header_row; otherwise name every column"
               .formatted(sheet, headerRow, KeywayException.quote(String.join(",", header))));
     }
     sample.forEach(below -> firstColumn = Math.min(firstColumn, below.first));
-    return Headers.names(header.subList(firstColumn, end), settings.trim());
+    return Headers.names(header.subList(firstColumn, end), settings.get(FileOptions.TRIM));
   }
 
   /** The names may have been meant for a table that begins further to the right. */
   private void checkNamesAreInPlace(String sheet) {
     if (sample.stream().allMatch(row -> row.first > 0)
-        && sample.stream().anyMatch(row -> row.end > settings.columns().size())) {
+        && sample.stream().anyMatch(row -> row.end > settings.get(FileOptions.COLUMNS).size())) {
       throw KeywayException.invalid(
           sheet
               + ": columns starts at column A, which is empty, and ends before the table does; name every column from A, the empty ones too");

@@ -51,6 +51,14 @@ interface SheetReader extends Closeable {
   /** All the workbook's sheets. */
   List<Tab> tabs();
 
+  /** Whether the workbook counts its days from 1904. */
+  boolean is1904();
+
+  /** The rows that the sheet's own tables declare as their totals. */
+  default List<TotalRow> totalRows() throws IOException {
+    return List.of();
+  }
+
   /** The sheet's name. */
   String name();
 

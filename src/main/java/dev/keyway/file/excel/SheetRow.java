@@ -1,6 +1,8 @@
 package dev.keyway.file.excel;
 
 import dev.keyway.data.KeywayException;
+import dev.keyway.data.Spaces;
+import dev.keyway.file.spi.FileOptions;
 import dev.keyway.file.spi.FileSettings;
 import dev.keyway.file.spi.NativeSpelling;
 import dev.keyway.file.text.RecordReader;
@@ -32,7 +34,7 @@ final class SheetRow {
 
   SheetRow(FileSettings settings) {
     spelling = new NativeSpelling(settings.format());
-    trim = settings.trim();
+    trim = settings.get(FileOptions.TRIM);
   }
 
   /** A column's name in Excel: A for 0, AA for 26. */
@@ -51,20 +53,13 @@ final class SheetRow {
 
   /** Sets a cell to text. Empty text is an empty cell. */
   void setText(int column, String text) throws IOException {
-    int from = 0;
-    int to = text.length();
-    while (trim && from < to && text.charAt(from) == ' ') {
-      from++;
-    }
-    while (trim && from < to && text.charAt(to - 1) == ' ') {
-      to--;
-    }
-    characters += to;
+    String kept = trim ? Spaces.trim(text) : text;
+    characters += text.length();
     if (column >= MOST_COLUMNS || characters > RecordReader.LONGEST_RECORD) {
       throw new IOException("row " + number + " is past the limit of 16,384 columns or of 16 MB");
     }
-    if (from < to) {
-      cells[column] = text.substring(from, to);
+    if (!kept.isEmpty()) {
+      cells[column] = kept;
       first = Math.min(first, column);
       end = Math.max(end, column + 1);
     }

@@ -137,6 +137,11 @@ final class XlsReader implements SheetReader {
   }
 
   @Override
+  public boolean is1904() {
+    return is1904;
+  }
+
+  @Override
   public String name() {
     return name;
   }

@@ -10,9 +10,10 @@ import dev.keyway.data.KeywayException;
 import dev.keyway.data.Rejects;
 import dev.keyway.data.Schema;
 import dev.keyway.data.TextFormat;
+import dev.keyway.file.spi.FileOptions;
+import dev.keyway.file.spi.FileSettings;
 import dev.keyway.file.spi.Headers;
 import dev.keyway.file.spi.OutputFormat;
-import dev.keyway.file.spi.OutputSettings;
 import dev.keyway.io.Part;
 import dev.keyway.io.Sink;
 import java.io.BufferedOutputStream;
@@ -25,7 +26,6 @@ import java.time.LocalDateTime;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.regex.Pattern;
 import java.util.zip.Deflater;
 import java.util.zip.ZipEntry;
@@ -47,10 +47,10 @@ public final class XlsxOutput implements OutputFormat, Sink {
   private final String sheet;
   private final boolean header;
 
-  public XlsxOutput(String path, OutputSettings settings, Schema schema) {
+  public XlsxOutput(String path, FileSettings settings, Schema schema) {
     this.schema = schema;
-    sheet = Objects.requireNonNullElse(settings.sheet(), "Sheet1");
-    header = settings.header();
+    sheet = settings.find(ExcelFormat.SHEET).orElse("Sheet1");
+    header = settings.get(FileOptions.HEADER);
     if (!SHEET_NAME.matcher(sheet).matches()) {
       throw KeywayException.invalid(
           KeywayException.quote(sheet)

@@ -67,11 +67,20 @@ final class XlsxPackage implements Closeable {
     return entry;
   }
 
+  /** The links from a part that may have none. */
+  List<Link> optionalLinks(String part) throws IOException {
+    return entries.containsKey(linksOf(part)) ? links(part) : List.of();
+  }
+
+  private static String linksOf(String part) {
+    int name = part.lastIndexOf('/') + 1;
+    return part.substring(0, name) + "_rels/" + part.substring(name) + ".rels";
+  }
+
   /** The links from a part; the empty name stands for the package itself. */
   List<Link> links(String part) throws IOException {
     String folder = part.substring(0, part.lastIndexOf('/') + 1);
-    XmlPart xml =
-        open(folder + "_rels/" + part.substring(folder.length()) + ".rels", LARGEST_OTHER);
+    XmlPart xml = open(linksOf(part), LARGEST_OTHER);
     List<Link> links = new ArrayList<>();
     xml.nextChild(0);
     while (xml.nextChild(1)) {

@@ -17,6 +17,7 @@ final class XlsxReader implements SheetReader {
   private final List<String> sheetParts = new ArrayList<>();
   private final List<CellFormat> formats = new ArrayList<>();
   private final String name;
+  private final String sheetPart;
   private final XmlPart sheet;
   private final long sheetBytes;
   private final @Nullable SharedStrings strings;
@@ -40,8 +41,9 @@ final class XlsxReader implements SheetReader {
     String shared = XlsxPackage.find(links, "sharedStrings");
     strings =
         shared == null ? null : new SharedStrings(archive.open(shared, XlsxPackage.LARGEST_DATA));
-    sheetBytes = archive.unpackedSize(sheetParts.get(chosen));
-    sheet = archive.open(sheetParts.get(chosen), XlsxPackage.LARGEST_DATA);
+    sheetPart = sheetParts.get(chosen);
+    sheetBytes = archive.unpackedSize(sheetPart);
+    sheet = archive.open(sheetPart, XlsxPackage.LARGEST_DATA);
     sheet.nextChild(0);
     sheet.nextChild(1, "sheetData");
   }
@@ -114,6 +116,16 @@ final class XlsxReader implements SheetReader {
   @Override
   public List<Tab> tabs() {
     return tabs;
+  }
+
+  @Override
+  public boolean is1904() {
+    return is1904;
+  }
+
+  @Override
+  public List<TotalRow> totalRows() throws IOException {
+    return TotalRow.of(archive, sheetPart);
   }
 
   @Override

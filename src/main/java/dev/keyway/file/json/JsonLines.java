@@ -25,8 +25,6 @@ import org.jspecify.annotations.Nullable;
  * buffer; those that must be spelled anew lie after its end, in {@link #bytes}.
  */
 final class JsonLines implements Closeable {
-  /** Cuts a file into its lines: nothing is quoted, and JSON never holds this delimiter. */
-  static final TextSyntax SYNTAX = new TextSyntax((char) 0x1F, (char) 0, false);
 
   private static final int DEEPEST = 100;
   private static final JsonFactory JSON =
@@ -47,7 +45,7 @@ final class JsonLines implements Closeable {
   private @Nullable String problem;
 
   JsonLines(TextFile file, SplitScanner.Range range) throws IOException {
-    reader = new RecordReader(file, SYNTAX, range.from(), range.to(), range.firstLine());
+    reader = new RecordReader(file, TextSyntax.LINES, range.from(), range.to(), range.firstLine());
   }
 
   /** Reads on into a new buffer, once {@link #next} is false. Returns false if nothing is left. */

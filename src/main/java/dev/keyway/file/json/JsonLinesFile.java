@@ -6,11 +6,13 @@ import dev.keyway.data.Field;
 import dev.keyway.data.Schema;
 import dev.keyway.data.TextFormat;
 import dev.keyway.data.Type;
+import dev.keyway.file.spi.FileOptions;
 import dev.keyway.file.spi.FileSettings;
 import dev.keyway.file.spi.Headers;
 import dev.keyway.file.spi.TypedSplit;
 import dev.keyway.file.text.SplitScanner;
 import dev.keyway.file.text.TextFile;
+import dev.keyway.file.text.TextSyntax;
 import dev.keyway.io.Size;
 import dev.keyway.io.Source;
 import dev.keyway.io.Split;
@@ -35,11 +37,11 @@ public final class JsonLinesFile implements Source {
   private final Schema schema;
 
   public JsonLinesFile(String path, FileSettings settings) throws IOException {
-    file = TextFile.open(path, settings.encoding());
+    file = TextFile.open(path, settings.get(FileOptions.ENCODING));
     format = settings.format();
-    ranges = SplitScanner.ranges(file, JsonLines.SYNTAX, SPLIT_BYTES);
+    ranges = SplitScanner.ranges(file, TextSyntax.LINES, SPLIT_BYTES);
     survey = JsonSurvey.of(file, ranges);
-    Set<String> declared = new TreeSet<>(settings.types().keySet());
+    Set<String> declared = new TreeSet<>(settings.get(FileOptions.TYPES).keySet());
     List<Field> fields = new ArrayList<>();
     for (String key : survey.rows() == 0 ? declared : survey.kinds().keySet()) {
       boolean isDeclared = declared.stream().anyMatch(key::equalsIgnoreCase);

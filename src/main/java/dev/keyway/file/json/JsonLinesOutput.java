@@ -3,6 +3,7 @@ package dev.keyway.file.json;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
+import dev.keyway.data.Batch;
 import dev.keyway.data.ByteBuilder;
 import dev.keyway.data.Bytes;
 import dev.keyway.data.Column;
@@ -12,22 +13,15 @@ import dev.keyway.data.KeywayException;
 import dev.keyway.data.Rejects;
 import dev.keyway.data.Schema;
 import dev.keyway.data.Type;
-import dev.keyway.file.spi.OutputFormat;
-import dev.keyway.file.spi.OutputSettings;
+import dev.keyway.file.spi.FileSettings;
 import dev.keyway.file.text.TextOutput;
-import dev.keyway.io.Part;
-import dev.keyway.io.Sink;
-import java.io.IOException;
-import java.io.OutputStream;
-import java.nio.channels.FileChannel;
 import java.util.Arrays;
-import java.util.List;
 
 /**
  * Writes a JSON object for each row. Numbers keep their digits, NULL is {@code null}, and what JSON
  * has no type for is a string.
  */
-public final class JsonLinesOutput implements OutputFormat, Sink {
+final class JsonLinesOutput extends TextOutput {
   private static final long serialVersionUID = 1L;
   private static final byte[] NULL = "null".getBytes(UTF_8);
   private static final int SHORT = 2 * Long.BYTES;
@@ -38,11 +32,9 @@ public final class JsonLinesOutput implements OutputFormat, Sink {
   /** For each column, 1 if its values are strings, and else 0. */
   private final int[] quotes;
 
-  private final TextOutput output;
-
-  public JsonLinesOutput(OutputSettings settings, Schema schema) {
-    output = TextOutput.of(settings);
-    if (!output.charset().equals("UTF-8")) {
+  JsonLinesOutput(FileSettings settings, Schema schema) {
+    super(settings, schema, false);
+    if (!charset().equals("UTF-8")) {
       throw KeywayException.invalid(
           "cannot write "
               + settings.path()
@@ -65,27 +57,18 @@ public final class JsonLinesOutput implements OutputFormat, Sink {
   }
 
   @Override
-  public Sink sink() {
-    return this;
-  }
-
-  @Override
-  public Writer open(OutputStream out) {
-    ByteBuilder text = new ByteBuilder(0);
-    return (batch, rejects) -> {
-      Column[] values = new Column[keys.length];
-      // A key's padding leaves room for quotes or a null; a row adds its braces and its line feed.
-      long room = SHORT + 3L * batch.size();
-      for (int i = 0; i < values.length; i++) {
-        values[i] = spell(batch.column(i));
-        room += values[i].byteSize() + (long) keys[i].length * batch.size();
-      }
-      byte[] target = text.reserve((int) Math.min(room, Integer.MAX_VALUE));
-      for (int row = 0; row < batch.size(); row++) {
-        text.resize(printRow(values, row, target, text.size()));
-      }
-      output.drain(text, out);
-    };
+  protected void print(Batch batch, Rejects rejects, ByteBuilder out) {
+    Column[] values = new Column[keys.length];
+    // A key's padding leaves room for quotes or a null; a row adds its braces and its line feed.
+    long room = SHORT + 3L * batch.size();
+    for (int i = 0; i < values.length; i++) {
+      values[i] = spell(batch.column(i));
+      room += values[i].byteSize() + (long) keys[i].length * batch.size();
+    }
+    byte[] target = out.reserve((int) Math.min(room, Integer.MAX_VALUE));
+    for (int row = 0; row < batch.size(); row++) {
+      out.resize(printRow(values, row, target, out.size()));
+    }
   }
 
   /** The values as the file holds them, without the quotes that all strings have. */
@@ -167,15 +150,5 @@ public final class JsonLinesOutput implements OutputFormat, Sink {
       System.arraycopy(source, from, target, at, length);
     }
     return at + length;
-  }
-
-  @Override
-  public boolean endsWithItsParts() {
-    return true;
-  }
-
-  @Override
-  public void assemble(List<Part> parts, FileChannel target) throws IOException {
-    output.assemble(new ByteBuilder(0), parts, target);
   }
 }

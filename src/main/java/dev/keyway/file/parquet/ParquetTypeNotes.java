@@ -15,7 +15,8 @@ import org.apache.parquet.format.KeyValue;
 /**
  * Notes in a Parquet footer of the types that Parquet has no word for, so that they read back. A
  * note's key is {@code keyway.type.} and the column's position; its value is a type as pipeline
- * files spell it, or {@code undeclared:}, the decimal separator or a dash, and any date pattern.
+ * files spell it, or {@code undeclared:}, the decimal separator or a dash, and any date pattern. If
+ * the first year or the day numbers are not the default, both follow, each after a line feed.
  */
 final class ParquetTypeNotes {
   private static final String WRITER = "keyway version 1";
@@ -55,7 +56,10 @@ final class ParquetTypeNotes {
         ? type.toString()
         : UNDECLARED
             + (format.decimalSeparator() == 0 ? '-' : format.decimalSeparator())
-            + Objects.toString(format.datePattern(), "");
+            + Objects.toString(format.datePattern(), "")
+            + (format.equals(new TextFormat(format.decimalSeparator(), format.datePattern()))
+                ? ""
+                : "\n" + format.firstYear() + "\n" + format.dayNumbers());
   }
 
   private static Type parse(String note) {
@@ -63,8 +67,14 @@ final class ParquetTypeNotes {
       return Type.parse(note);
     }
     char separator = note.charAt(UNDECLARED.length());
-    String pattern = note.substring(UNDECLARED.length() + 1);
+    String[] parts = note.substring(UNDECLARED.length() + 1).split("\n", -1);
     return Type.undeclared(
-        new TextFormat(separator == '-' ? 0 : separator, pattern.isEmpty() ? null : pattern));
+        new TextFormat(
+            separator == '-' ? 0 : separator,
+            parts[0].isEmpty() ? null : parts[0],
+            parts.length < 3 ? TextFormat.FIRST_YEAR : Integer.parseInt(parts[1]),
+            parts.length < 3
+                ? TextFormat.DayNumbers.NONE
+                : TextFormat.DayNumbers.valueOf(parts[2])));
   }
 }

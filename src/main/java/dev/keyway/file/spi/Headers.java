@@ -3,12 +3,15 @@ package dev.keyway.file.spi;
 import dev.keyway.data.Batch;
 import dev.keyway.data.Column;
 import dev.keyway.data.Field;
+import dev.keyway.data.KeywayException;
 import dev.keyway.data.Schema;
 import dev.keyway.data.TextFormat;
 import dev.keyway.data.Type;
 import java.text.Normalizer;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.regex.Pattern;
 
 /** Turns the cells of a header row into column names. */
@@ -30,6 +33,19 @@ public final class Headers {
       named = name.isEmpty() ? named : names.size();
     }
     return List.copyOf(names.subList(0, named));
+  }
+
+  /** Refuses to write two columns of one name to a format that finds columns by name. */
+  public static Schema requireDistinct(Schema schema, String path) {
+    Set<String> names = new HashSet<>();
+    for (String name : schema.names()) {
+      if (!names.add(name)) {
+        throw KeywayException.invalid(
+            "cannot write %s: two columns are named %s; rename one of them"
+                .formatted(path, KeywayException.quote(name)));
+      }
+    }
+    return schema;
   }
 
   /** One row that holds the columns' names. */

@@ -4,18 +4,14 @@ import dev.keyway.data.Batch;
 import dev.keyway.data.Column;
 import dev.keyway.data.Conversions;
 import dev.keyway.data.KeywayException;
-import dev.keyway.data.Rejects;
 import dev.keyway.data.Schema;
 import dev.keyway.data.Type;
 import dev.keyway.io.Split;
 import dev.keyway.io.Storage;
 import java.io.File;
 import java.io.IOException;
-import java.util.Map;
-import java.util.TreeMap;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 
 /**
  * Gives a file's rows their declared types, and rejects those with a value that does not fit.
@@ -59,6 +55,11 @@ public record TypedSplit(Split stored, String file, Schema schema, int[] sources
             public void reject(String name, long line, String raw, String problem) {
               receiver.reject(name, line, raw, problem);
             }
+
+            @Override
+            public void skip(long rows) {
+              receiver.skip(rows);
+            }
           });
     } catch (IOException e) {
       throw KeywayException.failed(Storage.cannotRead(file, e), e);
@@ -66,8 +67,7 @@ public record TypedSplit(Split stored, String file, Schema schema, int[] sources
   }
 
   private void convert(Batch batch, IntFunction<String> raw, Receiver receiver) {
-    Map<Integer, String> problems = new TreeMap<>();
-    Rejects rejects = problems::putIfAbsent;
+    BadRows rejects = new BadRows();
     Column[] columns = new Column[schema.size()];
     for (int i = 0; i < columns.length; i++) {
       columns[i] =
@@ -79,15 +79,6 @@ public record TypedSplit(Split stored, String file, Schema schema, int[] sources
                     batch.column(sources[i]), schema.type(i), rejects.inColumn(schema.name(i)));
           };
     }
-    problems.forEach(
-        (row, problem) -> receiver.reject(file, batch.origin(row), raw.apply(row), problem));
-    Batch typed = batch.withColumns(columns);
-    if (problems.isEmpty()) {
-      receiver.accept(typed, raw);
-    } else {
-      int[] kept =
-          IntStream.range(0, batch.size()).filter(row -> !problems.containsKey(row)).toArray();
-      receiver.accept(typed.gather(kept, kept.length), row -> raw.apply(kept[row]));
-    }
+    rejects.deliver(file, batch.withColumns(columns), raw, receiver);
   }
 }

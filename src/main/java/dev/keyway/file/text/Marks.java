@@ -18,7 +18,7 @@ final class Marks {
   private int found;
 
   Marks(TextSyntax syntax) {
-    delimiter = (byte) syntax.delimiter();
+    delimiter = syntax.delimiterByte();
     quote = syntax.quote() == 0 ? delimiter : (byte) syntax.quote();
   }
 

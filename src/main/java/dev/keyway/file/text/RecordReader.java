@@ -33,8 +33,8 @@ public final class RecordReader implements Closeable {
   private static final int BUFFER = 1 << 18;
   private static final int PADDING = 80;
 
-  /** The span of a quoted field that is empty, which is not NULL as other empty ones are. */
-  private static final long EMPTY_TEXT = Long.MIN_VALUE;
+  /** Set in the span of a field that is quoted or escaped, and so is text whatever it spells. */
+  static final long LITERAL = Long.MIN_VALUE;
 
   private final TextFile file;
   private final InputStream in;
@@ -43,6 +43,7 @@ public final class RecordReader implements Closeable {
   private final boolean trim;
   private final int usualCapacity;
   private final Marks marks;
+  private final @Nullable FieldScanner scanner;
   private final BitSet irregular = new BitSet();
   private final IntArrayList escaped = new IntArrayList();
   private byte[] buffer = new byte[PADDING];
@@ -64,9 +65,15 @@ public final class RecordReader implements Closeable {
   /** Reads a range of a file that begins a record, on the given line. */
   public RecordReader(TextFile file, TextSyntax syntax, long from, long to, long firstLine)
       throws IOException {
+    this(file, syntax, file.read(from, to), firstLine);
+  }
+
+  /** Reads text in UTF-8 that was made from a file. */
+  public RecordReader(TextFile file, TextSyntax syntax, InputStream in, long firstLine) {
     this.file = file;
-    in = file.read(from, to);
-    delimiter = (byte) syntax.delimiter();
+    this.in = in;
+    delimiter = syntax.delimiterByte();
+    scanner = syntax.isSimple() ? null : new FieldScanner(this, syntax);
     quote = syntax.quote() == 0 ? Integer.MAX_VALUE : syntax.quote();
     trim = syntax.trim();
     marks = new Marks(syntax);
@@ -136,7 +143,7 @@ public final class RecordReader implements Closeable {
     hasStrayQuote = false;
     escaped.clear();
     byte[] bytes = buffer;
-    int at = readFields();
+    int at = scanner == null ? readFields() : scanFields(scanner);
     if (at < 0) {
       return false;
     }
@@ -153,6 +160,28 @@ public final class RecordReader implements Closeable {
       unescape();
     }
     return true;
+  }
+
+  private int scanFields(FieldScanner slow) {
+    fields = 0;
+    int at = slow.scan(buffer, position, limit);
+    breaks = lineBreaks(position, at - 1);
+    return at;
+  }
+
+  /** Takes the next field from the {@link FieldScanner}. */
+  void addField(int from, int to, boolean isLiteral, boolean hasEscapes) {
+    if (fields == spans.length) {
+      growSpans();
+    }
+    if (hasEscapes) {
+      escaped.add(fields);
+    }
+    spans[fields++] = Column.span(from, to - from) | (isLiteral ? LITERAL : 0);
+  }
+
+  void noteStrayQuote() {
+    hasStrayQuote = true;
   }
 
   /** Returns the position after the line break, or -1 if the buffer ends inside quotes. */
@@ -192,7 +221,7 @@ public final class RecordReader implements Closeable {
   private int readIrregular(int first, int field) {
     int close = marks.next(first + 1);
     if (quotesBareText(first, close)) {
-      spans[field] = Column.span(first + 1, close - first - 1);
+      spans[field] = Column.span(first + 1, close - first - 1) | LITERAL;
       return close + 1;
     }
     irregular.set(field);
@@ -263,7 +292,7 @@ public final class RecordReader implements Closeable {
     if (hasEscapes) {
       escaped.add(field);
     }
-    spans[field] = at == from ? EMPTY_TEXT : Column.span(from, at - from);
+    spans[field] = Column.span(from, at - from) | LITERAL;
     int separator = nextSeparator(at + 1);
     for (at++; at < separator; at++) {
       hasStrayQuote |= bytes[at] != ' ';
@@ -283,25 +312,35 @@ public final class RecordReader implements Closeable {
     rawBeforeUnescaping = raw();
     for (int i = 0; i < escaped.size(); i++) {
       int field = escaped.getInt(i);
-      int from = (int) (spans[field] >>> 32);
+      int from = (int) (span(field) >>> 32);
       int to = from + (int) spans[field];
-      int written = from;
-      for (int at = from; at < to; at += buffer[at] == quote ? 2 : 1) {
-        buffer[written++] = buffer[at];
-      }
-      spans[field] = Column.span(from, written - from);
+      int written = scanner == null ? undoubleQuotes(from, to) : scanner.unescape(from, to);
+      spans[field] = Column.span(from, written - from) | LITERAL;
     }
+  }
+
+  private int undoubleQuotes(int from, int to) {
+    int written = from;
+    for (int at = from; at < to; at += buffer[at] == quote ? 2 : 1) {
+      buffer[written++] = buffer[at];
+    }
+    return written;
+  }
+
+  /** Whether the buffer is all ASCII. */
+  public boolean isAscii() {
+    return isAscii;
   }
 
   public byte[] buffer() {
     return buffer;
   }
 
-  /** A column of one field of this buffer's records so far, with what is known of its text. */
-  public Column annotate(int field, Column column) {
-    return quote == '"' && !irregular.get(field)
-        ? column.knownAs(new BareText(delimiter, isAscii, field))
-        : column;
+  /** What is known of the text of one field of this buffer's records so far, or null. */
+  public @Nullable BareText knownText(int field) {
+    return quote == '"' && scanner == null && !irregular.get(field)
+        ? new BareText(delimiter, isAscii, field)
+        : null;
   }
 
   public int fields() {
@@ -318,13 +357,18 @@ public final class RecordReader implements Closeable {
   }
 
   /** Whether a field is empty and not quoted. */
-  public boolean isNull(int field) {
-    return (int) spans[field] == 0 && spans[field] != EMPTY_TEXT;
+  private boolean isNull(int field) {
+    return (int) spans[field] == 0 && spans[field] >= 0;
   }
 
   /** Where a field lies in the buffer. */
-  public long span(int field) {
-    return spans[field] & ~EMPTY_TEXT;
+  private long span(int field) {
+    return spans[field] & ~LITERAL;
+  }
+
+  /** Where a field lies, marked if it is quoted or escaped, as a {@link FieldCutter} gives it. */
+  public long markedSpan(int field) {
+    return spans[field];
   }
 
   /** A field's text; empty for NULL. */

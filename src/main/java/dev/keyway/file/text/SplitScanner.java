@@ -48,7 +48,7 @@ public final class SplitScanner {
   private SplitScanner(TextSyntax syntax, long target) {
     this.syntax = syntax;
     this.target = target;
-    delimiters = Bytes.repeat(syntax.delimiter());
+    delimiters = Bytes.repeat(syntax.delimiterByte());
     quotes = syntax.quote() == 0 ? RETURNS : Bytes.repeat(syntax.quote());
   }
 
@@ -56,7 +56,9 @@ public final class SplitScanner {
   public static List<Range> ranges(TextFile file, TextSyntax syntax, long splitBytes) {
     // The last split needs no scan, and takes what would be too little for one of its own.
     long cuts =
-        file.isSplittable() ? (file.size() - file.start() - splitBytes / 2 - 1) / splitBytes : 0;
+        file.isSplittable() && syntax.isSimple()
+            ? (file.size() - file.start() - splitBytes / 2 - 1) / splitBytes
+            : 0;
     List<Stretch> guesses =
         LongStream.range(0, cuts)
             .parallel()
@@ -199,7 +201,7 @@ public final class SplitScanner {
       byte previous = before(at);
       isQuoted =
           closingQuote == offset - 1
-              || previous == syntax.delimiter()
+              || previous == syntax.delimiterByte()
               || previous == '\n'
               || previous == '\r';
     }

@@ -1,5 +1,7 @@
 package dev.keyway.file.text;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.keyway.data.Batch;
 import dev.keyway.data.ByteBuilder;
 import dev.keyway.data.Bytes;
@@ -8,32 +10,97 @@ import dev.keyway.data.KeywayException;
 import dev.keyway.data.Rejects;
 import dev.keyway.data.Schema;
 import dev.keyway.data.Type;
-import dev.keyway.file.spi.OutputSettings;
+import dev.keyway.file.spi.FileOptions;
+import dev.keyway.file.spi.FileSettings;
+import dev.keyway.file.spi.Headers;
+import dev.keyway.file.spi.OutputFormat;
 import dev.keyway.io.Part;
+import dev.keyway.io.Sink;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.io.Serializable;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.charset.Charset;
 import java.nio.charset.CharsetEncoder;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.zip.GZIPOutputStream;
 import org.apache.commons.io.output.CloseShieldOutputStream;
 
 /**
- * Stores UTF-8 text as a file wants it. Each piece is a gzip member of its own, so pieces can be
- * compressed on any worker and joined as they are.
+ * Stores lines of text in the encoding that a file wants. Each piece is a gzip member of its own,
+ * so pieces can be compressed on any worker and joined as they are.
  */
-public record TextOutput(String charset, boolean gzip) implements Serializable {
-  public static TextOutput of(OutputSettings settings) {
-    String charset = Encodings.named(settings.encoding()).name();
-    return new TextOutput(
-        charset.equals("UTF-16") ? "UTF-16LE" : charset, TextFile.isGzip(settings.path()));
+public abstract class TextOutput implements OutputFormat, Sink {
+  private static final long serialVersionUID = 1L;
+
+  private final Schema schema;
+  private final boolean header;
+  private final String charset;
+  private final boolean gzip;
+  private final byte[] lineEnd;
+
+  /**
+   * Checks the encoding.
+   *
+   * @param header whether the first line holds the columns' names
+   */
+  protected TextOutput(FileSettings settings, Schema schema, boolean header) {
+    this.schema = schema;
+    this.header = header;
+    String named = Encodings.named(settings.get(FileOptions.ENCODING)).name();
+    charset = named.equals("UTF-16") ? "UTF-16LE" : named;
+    gzip = TextFile.isGzip(settings.path());
+    lineEnd = (settings.get(TextOptions.LINE_END).equals("crlf") ? "\r\n" : "\n").getBytes(UTF_8);
+  }
+
+  /** Adds a line in UTF-8 for each row that it does not reject. */
+  protected abstract void print(Batch batch, Rejects rejects, ByteBuilder out);
+
+  protected final Schema schema() {
+    return schema;
+  }
+
+  protected final String charset() {
+    return charset;
+  }
+
+  protected final byte[] lineEnd() {
+    return lineEnd;
+  }
+
+  @Override
+  public final Sink sink() {
+    return this;
+  }
+
+  @Override
+  public final Writer open(OutputStream out) {
+    ByteBuilder text = new ByteBuilder(0);
+    return (batch, rejects) -> {
+      printEncodable(batch, rejects, text);
+      drain(text, out);
+    };
+  }
+
+  @Override
+  public final boolean endsWithItsParts() {
+    return true;
+  }
+
+  @Override
+  public final void assemble(List<Part> parts, FileChannel target) throws IOException {
+    ByteBuilder start = new ByteBuilder(0);
+    start.writeText(charset.startsWith("UTF-16") ? "\uFEFF" : "");
+    if (header) {
+      printEncodable(Headers.row(schema), Rejects.FAIL, start);
+    }
+    drain(start, Channels.newOutputStream(target));
+    Part.moveAll(parts, target);
   }
 
   /** Writes some text, and empties the builder. */
-  public void drain(ByteBuilder text, OutputStream out) throws IOException {
+  private void drain(ByteBuilder text, OutputStream out) throws IOException {
     if (!charset.equals("UTF-8")) {
       byte[] encoded = text.toString().getBytes(Charset.forName(charset));
       text.resize(0);
@@ -48,40 +115,38 @@ public record TextOutput(String charset, boolean gzip) implements Serializable {
     }
   }
 
-  /** Writes a whole file: its first text, then the parts. */
-  public void assemble(ByteBuilder first, List<Part> parts, FileChannel target) throws IOException {
-    ByteBuilder start = new ByteBuilder(first.size());
-    start.writeText(charset.startsWith("UTF-16") ? "\uFEFF" : "");
-    start.write(first.toArray());
-    drain(start, Channels.newOutputStream(target));
-    Part.moveAll(parts, target);
-  }
-
-  /** The rows whose text the character set can hold. It rejects the others. */
-  public Batch encodable(Batch batch, Schema schema, Rejects rejects) {
+  /** Prints the rows whose text the character set can hold, and rejects the others. */
+  private void printEncodable(Batch batch, Rejects rejects, ByteBuilder out) {
     if (charset.startsWith("UTF-")) {
-      return batch;
+      print(batch, rejects, out);
+      return;
     }
     CharsetEncoder encoder = Charset.forName(charset).newEncoder();
-    return batch.filter(
-        row -> {
-          for (int i = 0; i < batch.width(); i++) {
-            Column column = batch.column(i);
-            if (column.type().kind() == Type.Kind.TEXT
-                && !Bytes.isAscii(column.bytes(), column.offset(row), column.length(row))
-                && !encoder.canEncode(column.getString(row))) {
-              rejects
-                  .inColumn(schema.name(i))
-                  .reject(
-                      row,
-                      KeywayException.quote(column.getString(row))
-                          + " cannot be written in "
-                          + charset
-                          + "; use the encoding UTF-8");
-              return false;
-            }
-          }
-          return true;
-        });
+    int[] kept =
+        IntStream.range(0, batch.size())
+            .filter(row -> isEncodable(batch, row, encoder, rejects))
+            .toArray();
+    print(
+        kept.length == batch.size() ? batch : batch.gather(kept, kept.length),
+        (row, problem) -> rejects.reject(kept[row], problem),
+        out);
+  }
+
+  private boolean isEncodable(Batch batch, int row, CharsetEncoder encoder, Rejects rejects) {
+    for (int i = 0; i < batch.width(); i++) {
+      Column column = batch.column(i);
+      if (column.type().kind() == Type.Kind.TEXT
+          && !Bytes.isAscii(column.bytes(), column.offset(row), column.length(row))
+          && !encoder.canEncode(column.getString(row))) {
+        rejects
+            .inColumn(schema.name(i))
+            .reject(
+                row,
+                "%s cannot be written in %s; use the encoding UTF-8"
+                    .formatted(KeywayException.quote(column.getString(row)), charset));
+        return false;
+      }
+    }
+    return true;
   }
 }

@@ -1,21 +1,20 @@
 package dev.keyway.pipeline.plan;
 
 import dev.keyway.data.KeywayException;
-import dev.keyway.data.TextFormat;
 import dev.keyway.data.Variables;
+import dev.keyway.file.FileFingerprint;
 import dev.keyway.file.FileSource;
 import dev.keyway.file.ReferenceCache;
 import dev.keyway.file.spi.FileSettings;
 import dev.keyway.io.Source;
-import dev.keyway.io.Storage;
 import dev.keyway.jdbc.Database;
 import dev.keyway.jdbc.read.DatabaseSource;
 import dev.keyway.pipeline.Binding;
+import dev.keyway.pipeline.FileShapes;
 import dev.keyway.pipeline.PipelineSchema;
 import dev.keyway.pipeline.Scope;
 import dev.keyway.pipeline.yaml.ConfigNode;
 import dev.keyway.pipeline.yaml.Shape;
-import java.io.File;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Locale;
@@ -45,8 +44,8 @@ final class Sources {
   /** Checks the settings now, and returns what reads the header or asks the database. */
   Supplier<Source> describe(ConfigNode source) {
     if (source.has("file")) {
-      allowOnly(source, PipelineSchema.FILE_SOURCE, "a file");
-      FileSettings settings = fileSettings(source);
+      allowOnly(source, FileShapes.SOURCE, "a file");
+      FileSettings settings = FileShapes.source(source, scope);
       return () -> new FileSource(settings);
     }
     if (source.has("table") == source.has("query")) {
@@ -70,27 +69,6 @@ final class Sources {
     source.allowOnly(Stream.concat(keys.names().stream(), Stream.of("cache")).toList(), what);
   }
 
-  private FileSettings fileSettings(ConfigNode source) {
-    String quote = Objects.requireNonNullElse(scope.text(source, "quote"), "\"");
-    boolean isUnquoted = quote.isEmpty() || quote.equalsIgnoreCase("none");
-    return new FileSettings(
-        scope.path(source.get("file")),
-        scope.character(source, "delimiter"),
-        isUnquoted
-            ? (char) 0
-            : Objects.<Character>requireNonNullElse(scope.character(source, "quote"), '"'),
-        Objects.requireNonNullElse(scope.text(source, "encoding"), "UTF-8"),
-        scope.number(source, "header_row", 0),
-        scope.texts(source, "columns"),
-        source.find("types").map(scope::types).orElse(Map.of()),
-        new TextFormat(
-            Objects.requireNonNullElse(scope.character(source, "decimal_separator"), (char) 0),
-            scope.text(source, "date_format")),
-        scope.flag(source, "trim", true),
-        scope.text(source, "file_column"),
-        scope.text(source, "sheet"));
-  }
-
   /** The cache of a reference that has one. */
   ReferenceCache cache(ConfigNode reference) {
     ConfigNode cache = reference.get("cache");
@@ -110,25 +88,7 @@ final class Sources {
   /** A text that changes with whatever decides which rows a source gives, and with nothing else. */
   private String fingerprint(ConfigNode source) {
     if (source.has("file")) {
-      FileSettings file = fileSettings(source);
-      String path =
-          Storage.isLocal(file.path())
-              ? new File(file.path()).toURI().normalize().toString()
-              : file.path();
-      return Arrays.asList(
-              path,
-              file.delimiter(),
-              file.quote(),
-              file.encoding(),
-              file.headerRow(),
-              file.columns(),
-              new TreeMap<>(file.types()),
-              file.format().decimalSeparator(),
-              file.format().datePattern(),
-              file.trim(),
-              file.fileColumn(),
-              file.sheet())
-          .toString();
+      return FileFingerprint.of(FileShapes.source(source, scope));
     }
     String sql = Scope.sql(source, "where") + " " + Scope.sql(source, "query");
     Map<String, @Nullable String> bound = new TreeMap<>();
@@ -141,10 +101,12 @@ final class Sources {
               }
             });
     return Arrays.asList(
-            binding.database(source.get("connection")).id(),
-            scope.text(source, "table"),
-            sql,
-            bound)
-        .toString();
+                binding.database(source.get("connection")).id(),
+                scope.text(source, "table"),
+                sql,
+                bound)
+            .toString()
+        // The partitions decide the rows' order, and so what "first" means.
+        + Objects.toString(scope.text(source, "partition_by"), "");
   }
 }

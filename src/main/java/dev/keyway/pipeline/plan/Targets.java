@@ -3,7 +3,6 @@ package dev.keyway.pipeline.plan;
 import dev.keyway.data.Schema;
 import dev.keyway.data.Variables;
 import dev.keyway.file.FileWrite;
-import dev.keyway.file.spi.OutputSettings;
 import dev.keyway.jdbc.Database;
 import dev.keyway.jdbc.history.HistorySettings;
 import dev.keyway.jdbc.history.HistoryWrite;
@@ -12,11 +11,11 @@ import dev.keyway.jdbc.write.StatementWrite;
 import dev.keyway.jdbc.write.TableSettings;
 import dev.keyway.jdbc.write.TableWrite;
 import dev.keyway.pipeline.Binding;
+import dev.keyway.pipeline.FileShapes;
 import dev.keyway.pipeline.PipelineSchema;
 import dev.keyway.pipeline.Scope;
 import dev.keyway.pipeline.yaml.ConfigNode;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.Supplier;
 
 /** Plans the destinations that {@code write} describes. */
@@ -38,15 +37,8 @@ public final class Targets {
   }
 
   FileWrite file(ConfigNode write, Schema input) {
-    write.allowOnly(PipelineSchema.FILE_TARGET.names(), "a file, which is always replaced whole");
-    return new FileWrite(
-        new OutputSettings(
-            scope.path(write.get("file")),
-            scope.character(write, "delimiter"),
-            Objects.requireNonNullElse(scope.text(write, "encoding"), "UTF-8"),
-            scope.flag(write, "header", true),
-            scope.text(write, "sheet")),
-        input);
+    write.allowOnly(FileShapes.TARGET.names(), "a file");
+    return new FileWrite(FileShapes.target(write, scope), input);
   }
 
   /** Checks the settings now, and returns what asks the database. */

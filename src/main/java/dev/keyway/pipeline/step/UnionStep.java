@@ -2,25 +2,23 @@ package dev.keyway.pipeline.step;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.keyway.data.Conversions;
 import dev.keyway.data.Field;
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.Origins;
 import dev.keyway.data.Schema;
-import dev.keyway.data.TextFormat;
 import dev.keyway.data.Type;
 import dev.keyway.engine.Context;
 import dev.keyway.engine.Flow;
 import dev.keyway.engine.Stage;
 import dev.keyway.engine.Step;
-import dev.keyway.match.Comparison;
+import dev.keyway.match.CommonType;
 import dev.keyway.pipeline.yaml.ConfigNode;
 import dev.keyway.pipeline.yaml.Shape;
 import dev.keyway.step.RowSteps;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
+import org.apache.flink.api.common.operators.Operator;
 
 /**
  * {@code union}: all rows of several inputs, aligned by column name. A column that one lacks is
@@ -87,37 +85,16 @@ public final class UnionStep implements StepKind {
     }
   }
 
-  /**
-   * A type that holds both sides' values. Undeclared text stays so, which keeps {@code 007}, unless
-   * its file has its own spelling of numbers or dates: it is then read as the other type.
-   */
   private static Type commonType(Field field, Type other) {
-    Type one = field.type();
-    if (one.equals(other)) {
-      return one;
-    }
-    if (one.isUndeclared() && other.isUndeclared()) {
+    Type common = CommonType.of(field.type(), other);
+    if (common == null) {
       throw KeywayException.invalid(
-          "\""
-              + field.name()
-              + "\" comes from files that spell numbers or dates differently; declare it under their types");
+          other.isUndeclared()
+              ? "\"%s\" comes from files that spell numbers or dates differently; declare it under their types"
+                  .formatted(field.name())
+              : "\"%s\" is %s in one input and %s in another; convert or rename one of them"
+                  .formatted(field.name(), field.type(), other));
     }
-    if (one.isUndeclared() || other.isUndeclared()) {
-      Type undeclared = one.isUndeclared() ? one : other;
-      Type.Kind typed = (one.isUndeclared() ? other : one).kind();
-      boolean isStandard = undeclared.format().equals(TextFormat.STANDARD);
-      return isStandard && typed != Type.Kind.TEXT
-          ? undeclared
-          : Type.of(typed == Type.Kind.INT ? Type.Kind.DECIMAL : typed);
-    }
-    if (one.kind() == Type.Kind.TEXT || other.kind() == Type.Kind.TEXT) {
-      return Type.TEXT;
-    }
-    if (!Conversions.isPossible(one, other)) {
-      throw KeywayException.invalid(
-          "\"%s\" is %s in one input and %s in another; convert or rename one of them"
-              .formatted(field.name(), one, other));
-    }
-    return Comparison.between(field, new Field(field.name(), other), Set.of()).type();
+    return common;
   }
 }

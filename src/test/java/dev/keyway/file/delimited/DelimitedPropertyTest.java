@@ -13,6 +13,7 @@ import dev.keyway.data.KeywayException;
 import dev.keyway.data.Rejects;
 import dev.keyway.data.Type;
 import dev.keyway.file.TestFiles;
+import dev.keyway.file.text.TextSource;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -71,7 +72,7 @@ class DelimitedPropertyTest {
     Path path = Files.createTempFile("keyway-test", ".csv");
     try {
       Files.writeString(path, (random.nextInt(5) == 0 ? "\uFEFF" : "") + text);
-      DelimitedFile file = delimited(path, delimiter, false);
+      TextSource file = delimited(path, delimiter, false);
       for (long splitBytes :
           new long[] {least(path), least(path) + random.nextInt(60), BUFFER / 2 + 9, 1 << 30}) {
         assertThat(TestFiles.rows(file.splits(file.schema().all(), splitBytes)), is(expected));
@@ -88,7 +89,7 @@ class DelimitedPropertyTest {
     Path path = Files.createTempFile("keyway-test", ".csv");
     try {
       Files.writeString(path, "a,b\n" + filler + value(random, 120) + "\n");
-      DelimitedFile file = delimited(path, ',', random.nextBoolean());
+      TextSource file = delimited(path, ',', random.nextBoolean());
       assertThat(outcome(file, least(path) + random.nextInt(9)), is(outcome(file, 1 << 30)));
     } finally {
       Files.delete(path);
@@ -110,7 +111,7 @@ class DelimitedPropertyTest {
     Path path = Files.createTempFile("keyway-test", ".csv");
     try {
       Files.writeString(path, "a,b\n" + (filler + rows).repeat(5));
-      DelimitedFile file = delimited(path, ',', random.nextBoolean());
+      TextSource file = delimited(path, ',', random.nextBoolean());
       assertThat(outcome(file, BUFFER + random.nextInt(200)), is(outcome(file, 1 << 30)));
     } finally {
       Files.delete(path);
@@ -161,7 +162,7 @@ class DelimitedPropertyTest {
     Path path = Files.createTempFile("keyway-test", ".csv");
     try {
       Files.writeString(path, text);
-      DelimitedFile file = delimited(path, delimiter, random.nextBoolean());
+      TextSource file = delimited(path, delimiter, random.nextBoolean());
       List<Batch> batches = new ArrayList<>();
       file.splits(file.schema().all(), 1L << 30).get(0).read(batches::add);
       for (Batch read : batches) {
@@ -187,9 +188,9 @@ class DelimitedPropertyTest {
     }
   }
 
-  private static String written(Batch batch, DelimitedFile file) throws IOException {
+  private static String written(Batch batch, TextSource file) throws IOException {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
-    new DelimitedOutput(TestFiles.output("out.csv"), ',', file.schema())
+    new DelimitedOutput(TestFiles.output("out.csv"), ",", file.schema())
         .open(out)
         .write(batch, Rejects.FAIL);
     return out.toString(UTF_8);
@@ -200,20 +201,20 @@ class DelimitedPropertyTest {
     return Files.size(path) / 2000 + 1;
   }
 
-  private static DelimitedFile delimited(Path path, char delimiter, boolean trim)
-      throws IOException {
-    return new DelimitedFile(
-        path.toString(),
-        TestFiles.settings(
-            path,
-            settings -> {
-              settings.delimiter = delimiter;
-              settings.headerRow = 1;
-              settings.trim = trim;
-            }));
+  private static TextSource delimited(Path path, char delimiter, boolean trim) throws IOException {
+    return new DelimitedFormat()
+        .open(
+            path.toString(),
+            TestFiles.settings(
+                path,
+                settings -> {
+                  settings.delimiter = "" + delimiter;
+                  settings.headerRow = 1;
+                  settings.trim = trim;
+                }));
   }
 
-  private static List<String> outcome(DelimitedFile file, long splitBytes) {
+  private static List<String> outcome(TextSource file, long splitBytes) {
     try {
       return TestFiles.rows(file.splits(file.schema().all(), splitBytes));
     } catch (KeywayException e) {

@@ -12,7 +12,8 @@ import dev.keyway.data.Batch;
 import dev.keyway.data.Type;
 import dev.keyway.file.FileWrite;
 import dev.keyway.file.TestFiles;
-import dev.keyway.file.spi.OutputSettings;
+import dev.keyway.file.spi.FileOptions;
+import dev.keyway.file.spi.FileSettings;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
@@ -86,7 +87,7 @@ class DelimitedTest {
         is(
             List.of(
                 "[a, b]",
-                "2 the row \"1\" has 1 field where the header has 2; add the missing ones, or remove the line",
+                "2 the row \"1\" has 1 field where the header has 2; set footer_rows or lines if it is a trailer or another kind of record, or short_rows: pad if its last fields are empty",
                 "3 the row \"1,2,3\" has 3 fields where the header has 2; quote the values that contain the delimiter, or set header_row if a title stands above the header",
                 "4 the row \"\"1\"x,2\" has text after a closing quote; double the quotes that are text, or set quote: none",
                 "5 column \"a\": \"x\" is not a number",
@@ -114,10 +115,10 @@ class DelimitedTest {
             "a.csv, line 2: a quote opens a field and is never closed; close it, or double the quotes that are text"));
     assertThat(
         refusal(
-            folder, () -> table(open(file("a\n" + "x".repeat(17 << 20)), s -> s.delimiter = ','))),
+            folder, () -> table(open(file("a\n" + "x".repeat(17 << 20)), s -> s.delimiter = ","))),
         is("a.csv, line 2: the row is longer than the limit of 16 MB; a quote may be left open"));
     assertThat(
-        refusal(folder, () -> table(open(file("a,".repeat(20_001)), s -> s.delimiter = ','))),
+        refusal(folder, () -> table(open(file("a,".repeat(20_001)), s -> s.delimiter = ","))),
         is("a.csv, line 1: the row has more than the limit of 20000 fields"));
     assertThat(
         refusal(folder, () -> open(file(""))),
@@ -167,7 +168,7 @@ class DelimitedTest {
     Path path = folder.resolve(name);
     TestFiles.write(
         new FileWrite(
-            new OutputSettings(path.toString(), null, encoding, true, null),
+            FileSettings.of(path.toString()).with(FileOptions.ENCODING, encoding),
             TestFiles.schemaOf(batch)),
         batch,
         batch);
@@ -188,7 +189,9 @@ class DelimitedTest {
     assertThat(
         TestFiles.write(
             new FileWrite(
-                new OutputSettings(path.toString(), null, "1252", false, null),
+                FileSettings.of(path.toString())
+                    .with(FileOptions.ENCODING, "1252")
+                    .with(FileOptions.HEADER, false),
                 TestFiles.schemaOf(batch)),
             batch),
         is(
