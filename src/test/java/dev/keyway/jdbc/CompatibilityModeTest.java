@@ -7,7 +7,7 @@ import static org.hamcrest.Matchers.is;
 import com.microsoft.sqlserver.jdbc.SQLServerBulkCopyOptions;
 import dev.keyway.data.Rejects;
 import dev.keyway.data.Type;
-import dev.keyway.jdbc.dialect.BulkCopyLoader;
+import dev.keyway.jdbc.dialect.sqlserver.BulkCopyLoader;
 import dev.keyway.jdbc.sql.ColumnCoercion;
 import dev.keyway.jdbc.sql.JoinedUpdate;
 import dev.keyway.jdbc.sql.Sql;

@@ -1,4 +1,4 @@
-package dev.keyway.jdbc.dialect;
+package dev.keyway.jdbc.dialect.sqlserver;
 
 import com.microsoft.sqlserver.jdbc.ISQLServerBulkData;
 import com.microsoft.sqlserver.jdbc.SQLServerBulkCopy;

@@ -1,4 +1,4 @@
-package dev.keyway.jdbc.dialect;
+package dev.keyway.jdbc.dialect.sqlserver;
 
 import dev.keyway.data.Type;
 import dev.keyway.data.Value;
