@@ -1,6 +1,8 @@
 package dev.keyway.match;
 
 import dev.keyway.data.Batch;
+import java.util.Arrays;
+import java.util.function.Consumer;
 
 /**
  * Rows of a batch, in order, each with the reference's row that it gets.
@@ -36,6 +38,36 @@ public record MatchResult(Batch input, int[] referenceRows) {
       rows[i] = referenceRows[rows[i]];
     }
     return new MatchResult(kept, rows);
+  }
+
+  /**
+   * Hands on these rows in pieces of about {@link Batch#BYTES}. Long values cost nothing to repeat
+   * here, but whatever copies a batch needs room for them all.
+   *
+   * @param taken the reference's columns that the rows will get
+   */
+  void forEachPiece(Batch taken, Consumer<MatchResult> consumer) {
+    int from = 0;
+    long bytes = 0;
+    for (int row = 0; row < input.size(); row++) {
+      bytes += textBytes(input, row);
+      bytes += referenceRows[row] == MISSING ? 0 : textBytes(taken, referenceRows[row]);
+      if (bytes >= Batch.BYTES || row + 1 == input.size()) {
+        consumer.accept(
+            new MatchResult(
+                input.slice(from, row + 1), Arrays.copyOfRange(referenceRows, from, row + 1)));
+        from = row + 1;
+        bytes = 0;
+      }
+    }
+  }
+
+  private static long textBytes(Batch batch, int row) {
+    long bytes = 0;
+    for (int i = 0; i < batch.width(); i++) {
+      bytes += batch.column(i).type().kind().isBytes() ? batch.column(i).length(row) : 0;
+    }
+    return bytes;
   }
 
   /** Lists the rows that are missing or, if {@code flip} is 1, the others, without a branch. */

@@ -8,6 +8,7 @@ import dev.keyway.data.Rejects;
 import dev.keyway.data.Schema;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.ints.IntArrays;
+import it.unimi.dsi.fastutil.ints.IntComparator;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -34,6 +35,7 @@ public final class Matcher {
   private final boolean isUnique;
   private final @Nullable Ranges ranges;
   private final @Nullable DisjointRanges disjoint;
+  private final long longestTaken;
   private final BitSet disputed = new BitSet();
 
   /** Indexes the rows itself. {@code rejects} hears of the reference's unreadable values. */
@@ -47,6 +49,7 @@ public final class Matcher {
     this.reference = reference;
     this.index = index;
     keys = rule.inputKeys();
+    longestTaken = longestTaken();
     inequalities =
         rule.inequalities().stream()
             .sorted(Comparator.comparing(condition -> !condition.relation().isBound()))
@@ -61,7 +64,7 @@ public final class Matcher {
       }
     } else {
       Column[] bounds = prepare(reference, rule.reference(), Condition::reference, rejects);
-      ranges = new Ranges(inequalities, bounds, rule.nullsMatch(), index, ranked);
+      ranges = new Ranges(inequalities, bounds, rule.nullsMatch(), index, ranked, this::agree);
       disjoint =
           rule.multiple() == Multiple.ALL ? null : DisjointRanges.of(inequalities, bounds, index);
     }
@@ -69,6 +72,20 @@ public final class Matcher {
 
   public Batch reference() {
     return reference;
+  }
+
+  /** The most bytes of text that one row can take. */
+  private long longestTaken() {
+    long sum = 0;
+    for (int taken : rule.taken()) {
+      Column column = reference.column(taken);
+      int longest = 0;
+      for (int row = 0; column.type().kind().isBytes() && row < column.size(); row++) {
+        longest = Math.max(longest, column.length(row));
+      }
+      sum += longest;
+    }
+    return sum;
   }
 
   private Column[] prepare(
@@ -98,13 +115,19 @@ public final class Matcher {
       columns[i] = orderingOf(orders[i].column()).prepare(column, (row, problem) -> {});
     }
     int direction = rule.multiple() == Multiple.LAST ? -1 : 1;
+    IntComparator byRank = (left, right) -> direction * order(orders, columns, left, right);
     int[] rows = index.rows().clone();
     for (int group = 0; group < index.groups(); group++) {
-      IntArrays.quickSort(
-          rows,
-          index.start(group),
-          index.start(group + 1),
-          (left, right) -> direction * order(orders, columns, left, right));
+      int from = index.start(group);
+      int to = index.start(group + 1);
+      // Rows mostly come in order.
+      int sorted = from + 1;
+      while (sorted < to && byRank.compare(rows[sorted - 1], rows[sorted]) < 0) {
+        sorted++;
+      }
+      if (sorted < to) {
+        IntArrays.quickSort(rows, from, to, byRank);
+      }
     }
     return rows;
   }
@@ -151,6 +174,11 @@ public final class Matcher {
     }
   }
 
+  /** Whether it makes no difference, but for their ranks, which of two candidates a row gets. */
+  private boolean agree(int left, int right) {
+    return rule.multiple() != Multiple.FAIL || disagreement(left, right) < 0;
+  }
+
   /** A taken column in which two rows differ, or -1. */
   private int disagreement(int left, int right) {
     for (int taken : rule.taken()) {
@@ -163,9 +191,20 @@ public final class Matcher {
 
   /**
    * Matches a batch, giving each row that it does not reject to the consumer, in order and in
-   * pieces of bounded size.
+   * pieces whose rows and bytes, with all that they take, are bounded.
    */
   public void match(Batch input, Rejects rejects, Consumer<MatchResult> consumer) {
+    boolean mayBeLarge =
+        rule.multiple() == Multiple.ALL || longestTaken * input.size() > Batch.BYTES / 2;
+    find(
+        input,
+        rejects,
+        mayBeLarge
+            ? matches -> matches.forEachPiece(reference.select(rule.taken()), consumer)
+            : consumer);
+  }
+
+  private void find(Batch input, Rejects rejects, Consumer<MatchResult> consumer) {
     BitSet rejected = new BitSet();
     Rejects noting =
         (row, problem) -> {
@@ -200,13 +239,11 @@ public final class Matcher {
 
   /** The search for one batch's candidates. */
   private final class Search implements Ranges.Visitor {
-    private static final int UNLIMITED = Integer.MAX_VALUE;
+    private static final int NO_RANK = Integer.MAX_VALUE;
 
     private final Batch input;
     private final Column[] inputs;
     private final Rejects rejects;
-    private final boolean needsAgreement =
-        rule.multiple() == Multiple.FAIL && rule.taken().length > 0;
     private int best;
     private int rival;
 
@@ -217,13 +254,18 @@ public final class Matcher {
     }
 
     @Override
-    public int visit(int rank) {
-      if (needsAgreement && best != UNLIMITED && disagreement(ranked[best], ranked[rank]) >= 0) {
+    public boolean visit(int rank) {
+      if (best != NO_RANK && !agree(ranked[best], ranked[rank])) {
         rival = rank;
-        return 0;
+        return false;
       }
       best = Math.min(best, rank);
-      return needsAgreement ? UNLIMITED : best;
+      return true;
+    }
+
+    @Override
+    public boolean skipsAgreeing(int rank) {
+      return rank >= best && agree(ranked[best], ranked[rank]);
     }
 
     /** Replaces each row's group by its candidate. */
@@ -242,23 +284,24 @@ public final class Matcher {
       if (found != DisjointRanges.UNDECIDED) {
         return found;
       }
-      best = UNLIMITED;
+      best = NO_RANK;
       rival = -1;
       candidates(row, group, this);
       if (rival >= 0) {
         rejectRivals(row, ranked[Math.min(best, rival)], ranked[Math.max(best, rival)]);
       }
-      return best == UNLIMITED ? MatchResult.MISSING : ranked[best];
+      return best == NO_RANK ? MatchResult.MISSING : ranked[best];
     }
 
     private void candidates(int row, int group, Ranges.Visitor visitor) {
       int end = index.start(group + 1);
+      int rank = index.start(group);
       if (ranges != null) {
-        ranges.search(index.start(group), end, inputs, row, UNLIMITED, visitor);
+        ranges.search(rank, end, inputs, row, visitor);
         return;
       }
-      for (int rank = index.start(group); rank < end; rank++) {
-        end = Math.min(end, visitor.visit(rank));
+      while (rank < end && visitor.visit(rank)) {
+        rank++;
       }
     }
 
@@ -280,11 +323,7 @@ public final class Matcher {
       IntArrayList inputRows = new IntArrayList();
       LongArrayList origins = new LongArrayList();
       IntArrayList referenceRows = new IntArrayList();
-      Ranges.Visitor collect =
-          rank -> {
-            found.add(rank);
-            return UNLIMITED;
-          };
+      Ranges.Visitor collect = found::add;
       Runnable flush =
           () -> {
             Batch copies = input.gather(inputRows.elements(), inputRows.size());

@@ -3,17 +3,22 @@ package dev.keyway.match;
 import dev.keyway.data.Column;
 import it.unimi.dsi.fastutil.ints.IntArrays;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 import java.util.stream.IntStream;
 
 /**
  * An interval index over each group of candidates, for the conditions that are not equalities.
  *
- * <p>A group is sorted by its first bound, loosest first, and read as a balanced tree whose root is
- * the middle. Each node knows the loosest value of every other bound beneath it and the best rank
- * beneath it, so a search skips the branches that can hold no match, or no better one.
+ * <p>A group is put in order, by its first bound or else by {@link RangeLayout}, and read as a
+ * balanced tree whose root is the middle. Each node knows the loosest value of every bound beneath
+ * it, the best rank beneath it, and whether all rows beneath it agree. So a search skips the
+ * branches that can hold no match, or only ones that would change nothing.
  */
 final class Ranges {
+  /** So few candidates are not worth a {@link RangeLayout}. */
+  private static final int FEW = 16;
+
   private final Relation[] relations;
   private final Column[] values;
   private final boolean nullsMatch;
@@ -22,11 +27,25 @@ final class Ranges {
   private final int[] ranks;
   private final int[] bestRanks;
   private final int[][] loosest;
+  private final Agreement agreement;
+  private final BitSet disputed = new BitSet();
+
+  /** Whether two rows of the reference would give the same result. */
+  interface Agreement {
+    boolean test(int row, int other);
+  }
 
   /** Takes the candidates that a search finds. */
   interface Visitor {
-    /** Returns the rank from which on candidates are of no more interest. */
-    int visit(int rank);
+    /** Returns false to end the search. */
+    boolean visit(int rank);
+
+    /**
+     * Whether candidates that agree with each other can be skipped, given the best of their ranks.
+     */
+    default boolean skipsAgreeing(int rank) {
+      return false;
+    }
   }
 
   /**
@@ -37,7 +56,13 @@ final class Ranges {
    * @param ranked the rows by rank: group after group, the first candidate first
    */
   Ranges(
-      List<Condition> conditions, Column[] values, boolean nullsMatch, Index index, int[] ranked) {
+      List<Condition> conditions,
+      Column[] values,
+      boolean nullsMatch,
+      Index index,
+      int[] ranked,
+      Agreement agreement) {
+    this.agreement = agreement;
     this.values = values;
     this.nullsMatch = nullsMatch;
     this.ranked = ranked;
@@ -45,11 +70,19 @@ final class Ranges {
     bounds = (int) Arrays.stream(relations).filter(Relation::isBound).count();
     ranks = IntStream.range(0, ranked.length).toArray();
     bestRanks = new int[ranked.length];
-    loosest = new int[Math.max(0, bounds - 1)][ranked.length];
+    loosest = new int[bounds][ranked.length];
+    int[] axes = RangeLayout.axes(conditions.subList(0, bounds));
+    boolean hasSeveralAxes = Arrays.stream(axes).anyMatch(axis -> axis > 0);
     for (int group = 0; group < index.groups(); group++) {
       int from = index.start(group);
       int to = index.start(group + 1);
-      if (bounds > 0 && to - from > 1) {
+      if (hasSeveralAxes && to - from > FEW) {
+        int[] order =
+            RangeLayout.arrange(axes, relations, values, Arrays.copyOfRange(ranked, from, to));
+        for (int at = from; at < to; at++) {
+          ranks[at] = from + order[at - from];
+        }
+      } else if (bounds > 0 && to - from > 1) {
         IntArrays.stableSort(
             ranks, from, to, (left, right) -> looseness(0, ranked[left], ranked[right]));
       }
@@ -86,8 +119,11 @@ final class Ranges {
   private void absorb(int node, int child) {
     if (child >= 0) {
       bestRanks[node] = Math.min(bestRanks[node], bestRanks[child]);
-      for (int bound = 1; bound < bounds; bound++) {
-        int[] rows = loosest[bound - 1];
+      if (disputed.get(child) || !agreement.test(ranked[ranks[node]], ranked[ranks[child]])) {
+        disputed.set(node);
+      }
+      for (int bound = 0; bound < bounds; bound++) {
+        int[] rows = loosest[bound];
         rows[node] = looseness(bound, rows[child], rows[node]) < 0 ? rows[child] : rows[node];
       }
     }
@@ -97,36 +133,43 @@ final class Ranges {
    * Visits the candidates of one input row among some positions, in no set order.
    *
    * @param inputs the input's prepared column for each condition
-   * @param limit the rank from which on candidates are of no interest
-   * @return the limit that the visitor left
+   * @return false if the visitor ended the search
    */
-  int search(int from, int to, Column[] inputs, int row, int limit, Visitor visitor) {
+  boolean search(int from, int to, Column[] inputs, int row, Visitor visitor) {
     int node = (from + to) >>> 1;
-    if (from == to || bestRanks[node] >= limit) {
-      return limit;
+    if (from == to
+        || !mayHold(node, inputs, row)
+        || (!disputed.get(node) && visitor.skipsAgreeing(bestRanks[node]))) {
+      return true;
     }
-    for (int bound = 1; bound < bounds; bound++) {
-      if (!holds(bound, inputs, row, loosest[bound - 1][node])) {
-        return limit;
-      }
+    if (holds(inputs, row, ranked[ranks[node]]) && !visitor.visit(ranks[node])) {
+      return false;
     }
-    int candidate = ranked[ranks[node]];
-    if (bounds > 0 && !holds(0, inputs, row, candidate)) {
-      return search(from, node, inputs, row, limit, visitor);
-    }
-    boolean matches = ranks[node] < limit;
-    for (int i = Math.min(1, bounds); matches && i < relations.length; i++) {
-      matches = holds(i, inputs, row, candidate);
-    }
-    int rest = matches ? visitor.visit(ranks[node]) : limit;
     if (from < node
         && node + 1 < to
         && bestRanks[(node + 1 + to) >>> 1] < bestRanks[(from + node) >>> 1]) {
-      return search(
-          from, node, inputs, row, search(node + 1, to, inputs, row, rest, visitor), visitor);
+      return search(node + 1, to, inputs, row, visitor) && search(from, node, inputs, row, visitor);
     }
-    return search(
-        node + 1, to, inputs, row, search(from, node, inputs, row, rest, visitor), visitor);
+    return search(from, node, inputs, row, visitor) && search(node + 1, to, inputs, row, visitor);
+  }
+
+  private boolean mayHold(int node, Column[] inputs, int row) {
+    for (int bound = 0; bound < bounds; bound++) {
+      if (!holds(bound, inputs, row, loosest[bound][node])) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Whether a row of the reference meets every condition. */
+  boolean holds(Column[] inputs, int row, int candidate) {
+    for (int condition = 0; condition < relations.length; condition++) {
+      if (!holds(condition, inputs, row, candidate)) {
+        return false;
+      }
+    }
+    return true;
   }
 
   private boolean holds(int condition, Column[] inputs, int row, int candidate) {
