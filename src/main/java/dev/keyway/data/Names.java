@@ -1,5 +1,6 @@
 package dev.keyway.data;
 
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
@@ -9,6 +10,7 @@ import java.util.stream.IntStream;
 /** Finds things by the names that users type, and suggests what a wrong name meant. */
 public final class Names {
   private static final int MOST_LISTED = 30;
+  private static final int SHORTEST_WORD = 3;
 
   private Names() {}
 
@@ -66,6 +68,25 @@ public final class Names {
     return "Known: "
         + KeywayException.printable(listed)
         + (known.size() > MOST_LISTED ? ", ..." : ".");
+  }
+
+  /**
+   * Whether one name is probably the other misspelt: they differ in case, spaces or punctuation,
+   * and by at most one slip of the hand. Names with other digits, such as line1 and line2, are not.
+   */
+  public static boolean areNear(String one, String other) {
+    String left = one.toLowerCase(Locale.ROOT).replaceAll("[^\\p{L}\\p{N}]", "");
+    String right = other.toLowerCase(Locale.ROOT).replaceAll("[^\\p{L}\\p{N}]", "");
+    if (left.equals(right)) {
+      return !left.isEmpty();
+    }
+    // Among short names, another letter makes another word.
+    boolean maySlip =
+        Math.max(left.length(), right.length()) > SHORTEST_WORD
+            || Arrays.equals(left.chars().sorted().toArray(), right.chars().sorted().toArray());
+    return maySlip
+        && left.replaceAll("\\D", "").equals(right.replaceAll("\\D", ""))
+        && distance(left, right) == 1;
   }
 
   /** Edits between two names, where swapping neighbours counts as one. */

@@ -9,6 +9,7 @@ import dev.keyway.io.Sink;
 import dev.keyway.io.Storage;
 import java.io.IOException;
 import java.io.OutputStream;
+import org.apache.flink.api.common.operators.Operator;
 import org.jspecify.annotations.Nullable;
 
 /** Stages a task's rows as one part, and passes on those that the sink did not reject. */
@@ -52,7 +53,7 @@ public record SinkStage(Sink sink) implements Stage {
     @Override
     public void finish() throws IOException {
       close();
-      if (rows > 0) {
+      if (rows > 0 || (writer != null && sink.stagesRejectedRows())) {
         context
             .stepCounts()
             .add(

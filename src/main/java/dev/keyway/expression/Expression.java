@@ -8,6 +8,7 @@ import dev.keyway.expression.eval.Node;
 import dev.keyway.expression.syntax.Parser;
 import dev.keyway.expression.syntax.Syntax;
 import java.io.Serializable;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,6 +44,22 @@ public final class Expression implements Serializable {
 
   public Type type() {
     return plan().type();
+  }
+
+  /** Whether it names a column of the input. */
+  public boolean reads(int column) {
+    return reads(syntax, column);
+  }
+
+  private boolean reads(Syntax part, int column) {
+    if (part instanceof Syntax.Name name) {
+      return input.indexOf(name.name()) == column;
+    }
+    List<Syntax> parts =
+        part instanceof Syntax.Call call
+            ? call.arguments()
+            : part instanceof Syntax.Operation operation ? operation.operands() : List.of();
+    return parts.stream().anyMatch(inner -> reads(inner, column));
   }
 
   /** An evaluator for one thread. Cheap. */

@@ -17,6 +17,11 @@ public interface Sink extends Serializable {
   /** Starts one part. The engine closes the stream. */
   Writer open(OutputStream out) throws IOException;
 
+  /** Whether a part matters even if all its rows were rejected. */
+  default boolean stagesRejectedRows() {
+    return false;
+  }
+
   /** Writes one part, on one thread. */
   @FunctionalInterface
   interface Writer {

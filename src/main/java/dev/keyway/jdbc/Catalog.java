@@ -19,6 +19,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Finds and describes tables, by default through JDBC's metadata. */
@@ -201,6 +202,39 @@ public class Catalog {
     return fact.get(0).isEmpty() || fact.get(0).strip().equalsIgnoreCase("NULL")
         ? SqlColumn.Fill.NOTHING
         : SqlColumn.Fill.DEFAULT;
+  }
+
+  /** The defaults of the columns that have one, as SQL, by name. */
+  public Map<String, String> defaults(TableName table) throws SQLException {
+    return byName(
+        Session.texts(
+                metadata().getColumns(catalogOf(table), schemaOf(table), table.name(), "%"),
+                2,
+                3,
+                COLUMN_NAME,
+                COLUMN_DEFAULT)
+            .stream()
+            .filter(row -> isIn(row.get(0), table) && row.get(1).equals(table.name()))
+            .map(row -> row.subList(2, row.size()))
+            .toList());
+  }
+
+  /** From rows of a name and some SQL, the SQL that is not blank. */
+  protected static Map<String, String> byName(List<List<String>> rows) {
+    return rows.stream()
+        .filter(row -> !row.get(1).isBlank())
+        .collect(Collectors.toMap(row -> row.get(0), row -> row.get(1).strip()));
+  }
+
+  public boolean isView(TableName table) throws SQLException {
+    return Session.texts(
+            metadata().getTables(catalogOf(table), schemaOf(table), table.name(), null), 2, 3, 4)
+        .stream()
+        .anyMatch(
+            row ->
+                isIn(row.get(0), table)
+                    && row.get(1).equals(table.name())
+                    && row.get(2).equalsIgnoreCase("VIEW"));
   }
 
   /** Whether an index starts with one of these columns. */

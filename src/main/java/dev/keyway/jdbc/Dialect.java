@@ -2,12 +2,14 @@ package dev.keyway.jdbc;
 
 import dev.keyway.data.Batch;
 import dev.keyway.data.Column;
+import dev.keyway.data.Decimals;
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.Type;
 import dev.keyway.data.Value;
 import dev.keyway.expression.syntax.SqlScanner;
 import dev.keyway.jdbc.sql.DialectFeature;
 import dev.keyway.jdbc.sql.JoinedUpdate;
+import dev.keyway.jdbc.sql.Sequence;
 import dev.keyway.jdbc.sql.Sql;
 import dev.keyway.jdbc.sql.SqlColumn;
 import dev.keyway.jdbc.sql.SqlSyntax;
@@ -34,6 +36,8 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -346,6 +350,39 @@ public class Dialect implements SqlSyntax {
   /** What ends a query so that it sees the latest rows, and not its transaction's snapshot. */
   public String latestRows() {
     return "";
+  }
+
+  /**
+   * Whether {@link #lock} takes names that are no table's, and holds up only those who lock them.
+   */
+  public boolean hasNamedLocks() {
+    return has(DialectFeature.LOCKS_BY_NAME);
+  }
+
+  /** Keeps the server from ending a transaction that only holds locks. */
+  public void allowIdling(Session session) throws SQLException {}
+
+  /**
+   * What numbers a column's new rows. Null if nothing does, or if the database itself moves it past
+   * the numbers that rows bring with them.
+   */
+  public @Nullable Sequence sequence(Session session, TableName table, SqlColumn column)
+      throws SQLException {
+    return null;
+  }
+
+  /** The first group of a pattern that a column's whole default matches, or null. */
+  protected final @Nullable String inDefault(
+      Session session, TableName table, SqlColumn column, String pattern) throws SQLException {
+    Matcher found =
+        Pattern.compile(pattern, Pattern.CASE_INSENSITIVE)
+            .matcher(catalog(session).defaults(table).getOrDefault(column.name(), ""));
+    return found.matches() ? found.group(1) : null;
+  }
+
+  /** The least time between two values of a timestamp column. */
+  public Duration tick(SqlType timestamp) {
+    return Duration.ofNanos(Decimals.powerOfTen(9 - timestamp.size()));
   }
 
   /** Makes a session's statements fail after waiting this long for a lock, if the database can. */

@@ -5,6 +5,7 @@ import dev.keyway.data.ColumnBuilder;
 import dev.keyway.data.Type;
 import dev.keyway.io.Part;
 import dev.keyway.jdbc.sql.DialectFeature;
+import dev.keyway.jdbc.sql.Sql;
 import dev.keyway.jdbc.sql.SqlColumn;
 import dev.keyway.jdbc.sql.SqlType;
 import dev.keyway.jdbc.sql.TableName;
@@ -13,6 +14,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
+import java.util.stream.IntStream;
 
 /**
  * A table that only one session sees, for rows on their way into another. Its columns have the
@@ -66,6 +68,11 @@ public final class TemporaryTable {
     return alias + "_t." + dialect.quote(columns.get(position).name());
   }
 
+  /** The columns from one position up to, but without, another. */
+  public List<String> columns(int from, int to) {
+    return IntStream.range(from, to).mapToObj(this::column).toList();
+  }
+
   public String number() {
     return column(columns.size() - 1);
   }
@@ -81,6 +88,13 @@ public final class TemporaryTable {
   public void load(Session session, Batches rows) throws SQLException {
     dialect.loader(columns).load(session, name, rows);
     dialect.analyze(session, name);
+  }
+
+  /** Adds the rows of a query that has all its columns, and returns how many they are. */
+  public long insert(Session session, Sql query) throws SQLException {
+    long rows = session.update(Sql.of("INSERT INTO ", name, " ", query));
+    dialect.analyze(session, name);
+    return rows;
   }
 
   /** Loads parts that {@link Dialect#loader} staged for its columns, and numbers no row. */

@@ -1,16 +1,13 @@
 package dev.keyway.pipeline;
 
-import static dev.keyway.pipeline.yaml.Shape.FLAG;
 import static dev.keyway.pipeline.yaml.Shape.NUMBER;
 import static dev.keyway.pipeline.yaml.Shape.SQL;
 import static dev.keyway.pipeline.yaml.Shape.TEXT;
 import static dev.keyway.pipeline.yaml.Shape.choice;
 
-import dev.keyway.jdbc.write.TableSettings;
 import dev.keyway.match.Ignore;
 import dev.keyway.match.Multiple;
 import dev.keyway.pipeline.plan.LookupReader;
-import dev.keyway.pipeline.plan.Targets;
 import dev.keyway.pipeline.yaml.Shape;
 import dev.keyway.pipeline.yaml.Shape.Either;
 import dev.keyway.pipeline.yaml.Shape.Key;
@@ -109,56 +106,9 @@ public final class PipelineSchema {
               SQL,
               "Your own SQL in place of from and match, binding input columns as :name."));
 
-  public static final Keys TABLE_TARGET =
-      new Keys(
-          CONNECTION,
-          new Key("table", TEXT, "The table, as name or schema.name."),
-          new Key(
-              "mode",
-              choice(TableSettings.Mode.class),
-              "What happens to the rows that it has. The default is append."),
-          new Key("create", FLAG, "Whether to make the table if it is missing."),
-          new Key(
-              "columns",
-              TEXTS_BY_NAME,
-              "{table column: column} where the names differ; null leaves one NULL."),
-          new Key("where", SQL, "The table's rows that replace, update and upsert may touch."),
-          new Key("allow_empty", FLAG, "Whether an empty input may delete or close rows."),
-          new Key("key", NAMES, "The columns that identify a row."),
-          new Key(
-              "on_insert",
-              SQL_BY_NAME,
-              "{table column: SQL} for inserted rows; DEFAULT leaves one to the table."),
-          new Key("on_update", SQL_BY_NAME, "{table column: SQL} for changed rows."));
-
-  public static final Keys HISTORY_TARGET =
-      TABLE_TARGET.and(
-          new Keys(
-              new Key("track", NAMES, "The columns in which a change opens a new version."),
-              new Key("effective", TEXT, "When a row takes effect: a column, or a :parameter."),
-              new Key("valid_from", TEXT, "The column that holds a version's start."),
-              new Key("valid_to", TEXT, "The column that holds its end, which it excludes."),
-              new Key("open_end", TEXT, "The end of an open version. The default is NULL."),
-              new Key(
-                  "first_valid_from",
-                  TEXT,
-                  "Where a key's first version starts. The default is effective."),
-              new Key("current", TEXT, "A flag column that marks the open version."),
-              new Key("inferred", TEXT, "A flag column that marks a member to complete in place."),
-              new Key(
-                  "deletes",
-                  choice(Targets.Deletes.class),
-                  "What happens to keys that the input lacks. The default is keep."),
-              new Key("generate", TEXT, "A column that gets its greatest value plus one.")));
-
-  static final Keys STATEMENT_TARGET =
-      new Keys(new Key("sql", SQL, "A statement to run for each row, binding :column."));
-
   static final StepKinds STEP_KINDS =
       new StepKinds(
-          SOURCE,
-          LOOKUP_BY_REFERENCE.and(OWN_SQL),
-          FileShapes.TARGET.and(HISTORY_TARGET).and(STATEMENT_TARGET));
+          SOURCE, LOOKUP_BY_REFERENCE.and(OWN_SQL), FileShapes.TARGET.and(TableTarget.KEYS));
 
   private static final Keys STEP =
       STEP_KINDS

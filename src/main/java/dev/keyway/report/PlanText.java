@@ -35,6 +35,7 @@ public final class PlanText {
       if (step.maxErrors() != null) {
         text.append("  max_errors: ").append(step.maxErrors()).append('\n');
       }
+      step.notes().forEach(note -> text.append("  ").append(note).append('\n'));
       step.outputs()
           .forEach(
               (output, schema) ->

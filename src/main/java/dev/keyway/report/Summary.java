@@ -34,6 +34,9 @@ public final class Summary {
               notes(step)));
     }
     text.append(TextTable.of(List.of("step", "rows in", "rows out", ""), rows));
+    for (StepReport step : report.steps()) {
+      step.step().notes().forEach(note -> text.append(step.step().name() + ": " + note + "\n"));
+    }
     report.steps().forEach(step -> text.append(missingKeys(step)));
     return text.toString();
   }

@@ -11,6 +11,7 @@ import dev.keyway.jdbc.Script;
 import dev.keyway.jdbc.publish.StagedWrite;
 import dev.keyway.jdbc.write.DatabaseWrite;
 import dev.keyway.jdbc.write.EarlyLoad;
+import dev.keyway.jdbc.write.StagedRows;
 import dev.keyway.pipeline.plan.Plan;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -149,12 +150,12 @@ final class EarlyPublisher implements AutoCloseable {
   }
 
   /** Waits for what a table has taken so far, once the job has ended. */
-  synchronized StagedWrite staged(String step, DatabaseWrite write, List<Part> parts) {
+  synchronized StagedWrite staged(String step, DatabaseWrite write, StagedRows rows) {
     if (table != null) {
-      requireNonNull(lanes.get(step)).await(parts);
+      requireNonNull(lanes.get(step)).await(rows.parts());
       stop();
     }
-    return new StagedWrite(step, write, parts, table);
+    return new StagedWrite(step, write, rows, table);
   }
 
   private void stop() {

@@ -8,6 +8,7 @@ import dev.keyway.engine.manifest.StepCounts;
 import dev.keyway.engine.manifest.TaskResult;
 import dev.keyway.engine.manifest.Workspace;
 import dev.keyway.jdbc.Script;
+import dev.keyway.jdbc.publish.Reservation;
 import dev.keyway.lookup.Diagnosis;
 import dev.keyway.pipeline.plan.Plan;
 import dev.keyway.pipeline.plan.PlannedStep;
@@ -43,7 +44,8 @@ final class Load {
 
   void run(Jobs jobs, List<Script> after, Cancellation cancellation, Progress progress) {
     jobs.check(plan);
-    try (Staging staging = jobs.stage();
+    try (Reservation reservation = reserve(cancellation);
+        Staging staging = jobs.stage();
         EarlyPublisher earlyPublisher = new EarlyPublisher(plan, after, staging::noteDraft)) {
       try {
         if (!plan.steps().isEmpty()) {
@@ -53,11 +55,18 @@ final class Load {
         isPartial = false;
         checkLimits();
         progress.publishing();
-        publish(after, staging, earlyPublisher, cancellation);
+        publish(after, staging, earlyPublisher, reservation, cancellation);
       } catch (StepFailure failure) {
         throw diagnosed(failure, staging.workspace());
       }
     }
+  }
+
+  /** Two runs that both read a table before either has written it would both add what it lacks. */
+  private Reservation reserve(Cancellation cancellation) {
+    return plan.rereadWrites().isEmpty()
+        ? Reservation.NONE
+        : Reservation.take(plan.tables().values(), cancellation::check);
   }
 
   private void checkLimits() {
@@ -71,6 +80,7 @@ final class Load {
       List<Script> after,
       Staging staging,
       EarlyPublisher earlyPublisher,
+      Reservation reservation,
       Cancellation cancellation) {
     plan.counts()
         .forEach(
@@ -88,7 +98,9 @@ final class Load {
                         step ->
                             diagnose(step, manifest.stepCounts(step.name()), staging.workspace())));
     try {
-      Publication started = new Publication(plan, manifest, earlyPublisher, cancellation);
+      Publication started =
+          new Publication(
+              plan, manifest, staging.spillFolder(), earlyPublisher, reservation, cancellation);
       variables = started.publish(title, after, variables);
       publication = started;
     } finally {

@@ -8,10 +8,13 @@ import dev.keyway.data.Variables;
 import dev.keyway.engine.manifest.TaskResult;
 import dev.keyway.jdbc.Database;
 import dev.keyway.jdbc.Script;
+import dev.keyway.jdbc.publish.Reservation;
 import dev.keyway.jdbc.publish.StagedWrite;
 import dev.keyway.jdbc.publish.Transaction;
 import dev.keyway.jdbc.write.DatabaseWrite;
+import dev.keyway.jdbc.write.StagedRows;
 import dev.keyway.pipeline.plan.Plan;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -29,7 +32,9 @@ import java.util.stream.Stream;
 final class Publication {
   private final Plan plan;
   private final TaskResult manifest;
+  private final Path spillFolder;
   private final EarlyPublisher earlyPublisher;
+  private final Reservation reservation;
   private final Cancellation cancellation;
 
   private final Map<String, Open> transactions = new TreeMap<>();
@@ -38,7 +43,14 @@ final class Publication {
   private record Open(Database database, List<StagedWrite> writes, Transaction transaction) {}
 
   Publication(
-      Plan plan, TaskResult manifest, EarlyPublisher earlyPublisher, Cancellation cancellation) {
+      Plan plan,
+      TaskResult manifest,
+      Path spillFolder,
+      EarlyPublisher earlyPublisher,
+      Reservation reservation,
+      Cancellation cancellation) {
+    this.spillFolder = spillFolder;
+    this.reservation = reservation;
     this.earlyPublisher = earlyPublisher;
     this.plan = plan;
     this.manifest = manifest;
@@ -81,7 +93,12 @@ final class Publication {
           .forEach(
               (step, write) -> {
                 if (write.database().id().equals(database.id())) {
-                  writes.add(earlyPublisher.staged(step, write, manifest.stepCounts(step).parts()));
+                  StagedRows rows =
+                      new StagedRows(
+                          manifest.stepCounts(step).parts(),
+                          plan.rejections(step, manifest),
+                          spillFolder);
+                  writes.add(earlyPublisher.staged(step, write, rows));
                 }
               });
       cancellation.check();
@@ -93,7 +110,7 @@ final class Publication {
 
   private Transaction begin(Database database, List<StagedWrite> writes, Collection<Database> all) {
     try {
-      return Transaction.begin(database, writes, all);
+      return Transaction.begin(database, writes, all, reservation);
     } catch (StepException e) {
       throw StepFailure.of(plan.step(e.step()), (KeywayException) requireNonNull(e.getCause()));
     } catch (KeywayException e) {

@@ -9,14 +9,15 @@ import dev.keyway.data.Schema;
 import dev.keyway.match.Grouping;
 import dev.keyway.match.KeyTable;
 import dev.keyway.match.Keys;
+import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * Deals rows into files by key, so that the heap need hold only one share at a time. A share that
- * is still too large can be dealt again, one level deeper.
+ * Divides rows among files by key, so that the heap need hold only one partition at a time. A
+ * partition that is still too large can be divided again, one level deeper.
  */
 public final class PartitioningSpiller implements AutoCloseable {
   private static final int BITS = 4;
@@ -26,60 +27,62 @@ public final class PartitioningSpiller implements AutoCloseable {
 
   private final Schema schema;
   private final Keys keys;
+  private final Path folder;
   private final int depth;
   private final List<SpillFile> files;
 
-  public PartitioningSpiller(Schema schema, Keys keys) {
-    this(schema, keys, 0);
+  public PartitioningSpiller(Schema schema, Keys keys, Path folder) {
+    this(schema, keys, folder, 0);
   }
 
-  private PartitioningSpiller(Schema schema, Keys keys, int depth) {
+  private PartitioningSpiller(Schema schema, Keys keys, Path folder, int depth) {
+    this.folder = folder;
     this.schema = schema;
     this.keys = keys;
     this.depth = depth;
-    files = Stream.generate(() -> new SpillFile(schema)).limit(COUNT).toList();
+    files = Stream.generate(() -> new SpillFile(schema, folder)).limit(COUNT).toList();
   }
 
-  /** Keeps the rows' order within each share, and leaves out those whose key is NULL. */
+  /** Keeps the rows' order within each partition, and leaves out those whose key is NULL. */
   public void add(Batch rows) {
     int[] starts = new int[COUNT + 1];
-    int[] sorted = Grouping.sort(shares(keys.encode(rows, Rejects.FAIL)), starts);
-    for (int share = 0; share < COUNT; share++) {
-      int[] dealt = Arrays.copyOfRange(sorted, starts[share], starts[share + 1]);
-      files.get(share).add(rows.gather(dealt, dealt.length));
+    int[] sorted = Grouping.sort(partitions(keys.encode(rows, Rejects.FAIL)), starts);
+    for (int partition = 0; partition < COUNT; partition++) {
+      int[] chosen = Arrays.copyOfRange(sorted, starts[partition], starts[partition + 1]);
+      files.get(partition).add(rows.gather(chosen, chosen.length));
     }
   }
 
-  private int[] shares(Column encoded) {
-    int[] shares = new int[encoded.size()];
-    for (int row = 0; row < shares.length; row++) {
-      shares[row] = encoded.isNull(row) ? KeyTable.NONE : share(encoded, row);
+  private int[] partitions(Column encoded) {
+    int[] partitions = new int[encoded.size()];
+    for (int row = 0; row < partitions.length; row++) {
+      partitions[row] = encoded.isNull(row) ? KeyTable.NONE : partition(encoded, row);
     }
-    return shares;
+    return partitions;
   }
 
-  /** The hash is mixed again, so that a share's keys still spread over a hash table. */
-  private int share(Column encoded, int row) {
+  /** The hash is mixed again, so that a partition's keys still spread over a hash table. */
+  private int partition(Column encoded, int row) {
     long hash = Bytes.mix(~Bytes.hash(encoded.bytes(), encoded.offset(row), encoded.length(row)));
     return (int) (hash >>> (depth * BITS)) & (COUNT - 1);
   }
 
-  public SpillFile get(int share) {
-    return files.get(share);
+  public SpillFile get(int partition) {
+    return files.get(partition);
   }
 
-  /** Whether a share that is still large must be so because of a single key. */
+  /** Whether a partition that is still large must be so because of a single key. */
   public boolean isDeepest() {
     return depth == DEEPEST;
   }
 
-  /** Deals one share again. */
-  public PartitioningSpiller divide(int share) throws SQLException {
-    PartitioningSpiller smaller = new PartitioningSpiller(schema, keys, depth + 1);
+  /** Divides one partition again. */
+  public PartitioningSpiller divide(int partition) throws SQLException {
+    PartitioningSpiller smaller = new PartitioningSpiller(schema, keys, folder, depth + 1);
     try {
       // Without this, batches would shrink with every level.
       BatchBuilder full = new BatchBuilder(schema, Batch.ROWS);
-      get(share)
+      get(partition)
           .rows()
           .forEach(
               batch -> {

@@ -13,6 +13,7 @@ import java.io.InputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import org.jspecify.annotations.Nullable;
 
@@ -24,13 +25,16 @@ public final class SpillFile implements AutoCloseable {
   private static final int BUFFER_BYTES = 1 << 16;
 
   private final Schema schema;
+  private final Path folder;
   private final ByteBuilder buffer = new ByteBuilder(1 << 10);
   private @Nullable FileChannel file;
   private long bytes;
   private long size;
 
-  public SpillFile(Schema schema) {
+  /** Starts with no rows. The folder is a local one. */
+  public SpillFile(Schema schema, Path folder) {
     this.schema = schema;
+    this.folder = folder;
   }
 
   public long size() {
@@ -58,7 +62,7 @@ public final class SpillFile implements AutoCloseable {
       if (file == null) {
         file =
             FileChannel.open(
-                Files.createTempFile("keyway-", ".rows"),
+                Files.createTempFile(folder, "keyway-", ".rows"),
                 StandardOpenOption.READ,
                 StandardOpenOption.WRITE,
                 StandardOpenOption.DELETE_ON_CLOSE);
@@ -97,8 +101,8 @@ public final class SpillFile implements AutoCloseable {
     }
   }
 
-  private static KeywayException failure(IOException cause) {
+  private KeywayException failure(IOException cause) {
     return KeywayException.failed(
-        "cannot keep rows in the temporary folder: " + Storage.explain(cause), cause);
+        "cannot keep rows in " + folder + ": " + Storage.explain(cause), cause);
   }
 }

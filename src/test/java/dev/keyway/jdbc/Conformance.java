@@ -21,8 +21,8 @@ import dev.keyway.jdbc.write.TableWrite;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
-/** What every database must do: all of {@link ReadConformance}, and this as a destination. */
-abstract class Conformance extends ReadConformance {
+/** What every database must do: all of {@link ChangeConformance}, and this as a destination. */
+abstract class Conformance extends ChangeConformance {
   @Test
   void rejectsRowsThatDoNotFit() {
     scratch.run("CREATE TABLE t (n INT NOT NULL, code " + text(3) + ", x DECIMAL(4,1))");
@@ -116,7 +116,9 @@ abstract class Conformance extends ReadConformance {
         doubling,
         stage(append("t"), input("n", "3")));
     assertThat(read(table("t")), containsInAnyOrder("14", "3"));
-    assertThat(table("t").tables().include(doubling.write()), is(true));
+    assertThat(
+        table("t").tables().include(doubling.write().target(), doubling.write().tableId()),
+        is(true));
   }
 
   @Test
@@ -191,7 +193,7 @@ abstract class Conformance extends ReadConformance {
     assertThat(
         failed(() -> write(write, input("sku|name", "a|1", "a |2"))),
         is(
-            "step \"p\": two different rows have the key sku = \"a \"; keep one of them with distinct or aggregate, or add to key"));
+            "step \"p\": two different rows have the key sku = \"a \"; if they are changes of one row, say with order_by which is the last (and with delete_when which delete it), and otherwise add to key"));
   }
 
   @Test
@@ -324,7 +326,7 @@ abstract class Conformance extends ReadConformance {
     assertThat(
         DatabaseSource.query(db, "SELECT 1 AS one FROM (SELECT n FROM t) x", null, variables)
             .tables()
-            .include(write),
+            .include(write.target(), write.tableId()),
         is(true));
   }
 }

@@ -19,11 +19,14 @@ import dev.keyway.io.Source;
 import dev.keyway.io.Split;
 import dev.keyway.jdbc.member.MemberSettings;
 import dev.keyway.jdbc.member.MemberTable;
+import dev.keyway.jdbc.publish.Reservation;
 import dev.keyway.jdbc.publish.StagedWrite;
 import dev.keyway.jdbc.publish.Transaction;
 import dev.keyway.jdbc.read.DatabaseSource;
 import dev.keyway.jdbc.sql.ColumnCoercion;
 import dev.keyway.jdbc.write.DatabaseWrite;
+import dev.keyway.jdbc.write.Rejections;
+import dev.keyway.jdbc.write.StagedRows;
 import dev.keyway.jdbc.write.TableSettings;
 import dev.keyway.jdbc.write.TableWrite;
 import dev.keyway.match.Comparison;
@@ -32,6 +35,7 @@ import dev.keyway.match.Ignore;
 import dev.keyway.match.KeyTable;
 import dev.keyway.match.MatchRule;
 import dev.keyway.match.Multiple;
+import dev.keyway.match.Order;
 import dev.keyway.match.Relation;
 import dev.keyway.testing.ScratchDatabase;
 import java.io.ByteArrayInputStream;
@@ -229,6 +233,10 @@ public abstract class DatabaseFixture {
     @Nullable String where;
     boolean create;
     boolean allowEmpty;
+    List<String> insertOnly = List.of();
+    List<Order> orderBy = List.of();
+    @Nullable String deleteWhen;
+    TableSettings.Deletes deletes = TableSettings.Deletes.KEEP;
 
     Write(String table, TableSettings.Mode mode, String... key) {
       this.table = table;
@@ -238,7 +246,19 @@ public abstract class DatabaseFixture {
 
     TableSettings settings() {
       return new TableSettings(
-          table, mode, create, columns, where, allowEmpty, key, onInsert, onUpdate);
+          table,
+          mode,
+          create,
+          columns,
+          where,
+          allowEmpty,
+          key,
+          onInsert,
+          onUpdate,
+          insertOnly,
+          orderBy,
+          deleteWhen,
+          deletes);
     }
 
     Write with(Consumer<Write> change) {
@@ -281,20 +301,19 @@ public abstract class DatabaseFixture {
                     bad,
                     (row, problem) -> rejected.add(row + ": " + problem.toLowerCase(Locale.ROOT))));
       }
+      int given = input.batch().size();
+      Part part = new Part(file.toString(), given - bad.cardinality(), Files.size(file));
+      Rejections.ByStep own =
+          new Rejections.ByStep(step, Rejections.Cause.OWN_ERRORS, bad.cardinality(), given);
       return new StagedWrite(
-          step,
-          write,
-          List.of(
-              new Part(
-                  file.toString(), input.batch().size() - bad.cardinality(), Files.size(file))),
-          null);
+          step, write, new StagedRows(List.of(part), new Rejections(List.of(own)), folder), null);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
   }
 
   Transaction begin(StagedWrite... writes) {
-    return Transaction.begin(db, List.of(writes), List.of(db));
+    return Transaction.begin(db, List.of(writes), List.of(db), Reservation.NONE);
   }
 
   /** Returns the first write's counts. */

@@ -12,13 +12,16 @@ import dev.keyway.io.Secret;
 import dev.keyway.jdbc.read.DatabaseSource;
 import dev.keyway.jdbc.write.DistinctKeys;
 import dev.keyway.jdbc.write.TableSettings;
+import dev.keyway.match.Order;
 import dev.keyway.spill.Batches;
 import dev.keyway.testing.ScratchDatabase;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.sql.SQLException;
 import java.util.BitSet;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class DatabaseTest extends DatabaseFixture {
@@ -99,23 +102,40 @@ class DatabaseTest extends DatabaseFixture {
     BitSet expected = new BitSet();
     expected.set(3002, 9000);
     for (int keysAtOnce : new int[] {9000, 1000, 100}) {
-      assertThat(
-          DistinctKeys.repeats(
-              Batches.of(input.batch()), 9000, input.schema(), new int[] {0}, keysAtOnce),
-          is(expected));
+      assertThat(superseded(input, 0, List.of(), keysAtOnce), is(expected));
     }
+  }
+
+  @Test
+  void theLastRowOfEachKeyIsFoundInAnyHeap() throws SQLException {
+    // Half the rows have one key, and the greatest number of each key is in the middle.
+    Input input =
+        input(
+            "k int|seq int",
+            numbered(30_000, i -> (i % 2 == 0 ? 0 : i % 1000) + "|" + (i < 15_000 ? i : -i)));
+    BitSet expected = new BitSet();
+    expected.set(0, 30_000);
+    expected.clear(14_998);
+    IntStream.range(7000, 7500).forEach(half -> expected.clear(2 * half + 1));
+    for (int keysAtOnce : new int[] {30_000, 100}) {
+      assertThat(
+          superseded(input, 0, List.of(new Order(1, false, true)), keysAtOnce), is(expected));
+    }
+  }
+
+  private BitSet superseded(Input input, int key, List<Order> order, int keysAtOnce)
+      throws SQLException {
+    return new DistinctKeys(input.schema(), new int[] {key}, order, folder)
+        .superseded(Batches.of(input.batch()).positioned(), input.batch().size(), keysAtOnce);
   }
 
   @Test
   void differentRowsOfAKeyAreFoundInTheirShare() {
     Input input = input("v int|k int", numbered(501, i -> i + "|" + i % 500));
     assertThat(
-        failed(
-            () ->
-                DistinctKeys.repeats(
-                    Batches.of(input.batch()), 501, input.schema(), new int[] {1}, 10)),
+        failed(() -> superseded(input, 1, List.of(), 10)),
         is(
-            "two different rows have the key k = \"0\"; keep one of them with distinct or aggregate, or add to key"));
+            "two different rows have the key k = \"0\"; if they are changes of one row, say with order_by which is the last (and with delete_when which delete it), and otherwise add to key"));
   }
 
   @Test

@@ -9,6 +9,8 @@ import static org.hamcrest.Matchers.is;
 import dev.keyway.io.Part;
 import dev.keyway.jdbc.publish.StagedWrite;
 import dev.keyway.jdbc.write.EarlyLoad;
+import dev.keyway.jdbc.write.Rejections;
+import dev.keyway.jdbc.write.StagedRows;
 import dev.keyway.jdbc.write.TableWrite;
 import dev.keyway.testing.Postgres;
 import dev.keyway.testing.ScratchDatabase;
@@ -42,12 +44,12 @@ class EarlyLoadTest extends DatabaseFixture {
     TableWrite write = plan(settings, input("n"));
     List<Part> parts =
         Arrays.stream(numbers)
-            .map(number -> stage("t", write, input("n", number)).parts().get(0))
+            .map(number -> stage("t", write, input("n", number)).rows().parts().get(0))
             .toList();
     EarlyLoad early = requireNonNull(write.early());
     early.load(parts.subList(0, 1));
     early.giveWay();
-    return new StagedWrite("t", write, parts, early);
+    return new StagedWrite("t", write, new StagedRows(parts, Rejections.NONE, folder), early);
   }
 
   @Test

@@ -6,6 +6,7 @@ import dev.keyway.jdbc.history.HistorySettings;
 import dev.keyway.jdbc.history.HistoryWrite;
 import dev.keyway.jdbc.write.TableSettings;
 import java.time.LocalDate;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -48,7 +49,10 @@ abstract class HistoryFixture extends DatabaseFixture {
 
   HistorySettings historySettings() {
     return new HistorySettings(
-        List.of(settings.get("track").split(",")),
+        Arrays.stream(settings.getOrDefault("except", settings.get("track")).split(","))
+            .filter(name -> !name.isEmpty())
+            .toList(),
+        settings.containsKey("except"),
         settings.get("effective"),
         settings.get("valid_from"),
         settings.get("valid_to"),
@@ -56,12 +60,16 @@ abstract class HistoryFixture extends DatabaseFixture {
         settings.get("first_valid_from"),
         settings.get("current"),
         settings.get("inferred"),
-        settings.containsKey("deletes"),
+        settings.containsKey("inclusive_end")
+            ? Boolean.valueOf(settings.get("inclusive_end"))
+            : null,
         settings.get("generate"));
   }
 
   /** Publishes rows, and returns the counts that are not 0. */
   String load(Input input) {
+    write.deletes =
+        settings.containsKey("deletes") ? TableSettings.Deletes.CLOSE : TableSettings.Deletes.KEEP;
     Map<String, Long> counts =
         new LinkedHashMap<>(
             publish(

@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** What a history write does on every database. */
-abstract class HistoryRules extends HistoryFixture {
+abstract class HistoryRules extends HistoryFeedRules {
   private static final String SNAPSHOT = "code|city|phone";
 
   private void insert(String columns, String... rows) {
@@ -269,7 +269,7 @@ abstract class HistoryRules extends HistoryFixture {
     assertThat(
         failed(() -> load("b|Rome|1|2024-01-01", "a|Oslo|1|2024-01-01", "a|Oslo|2|2024-01-01")),
         is(
-            "step \"d\": two different rows have the key code = \"a\" and take effect at \"2024-01-01\"; keep one of them with distinct or aggregate, or add to key"));
+            "step \"d\": two different rows have the key code = \"a\" and take effect at \"2024-01-01\"; if they are changes of one row, say with order_by which is the last (and with delete_when which delete it), and otherwise add to key"));
     assertThat(load("a|Oslo|1|null", "null|Oslo|1|2024-01-01"), is("{}"));
     assertThat(
         rejected,

@@ -11,12 +11,15 @@ import dev.keyway.data.Value;
 import dev.keyway.jdbc.history.HistoryLoad;
 import dev.keyway.jdbc.history.HistoryPlan;
 import dev.keyway.jdbc.sql.Table;
+import dev.keyway.jdbc.write.Rejections;
+import dev.keyway.jdbc.write.StagedRows;
 import dev.keyway.spill.Batches;
 import dev.keyway.testing.MariaDb;
 import dev.keyway.testing.MySql;
 import dev.keyway.testing.Postgres;
 import dev.keyway.testing.ScratchDatabase;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Nested;
@@ -138,9 +141,13 @@ class HistoryTest {
                 session, table, write.settings(), historySettings(), input.schema(), variables);
         HistoryLoad load =
             new HistoryLoad(
-                plan, Batches.of(plan.sink().convert(input.batch(), Rejects.FAIL)), bytes);
+                plan,
+                new StagedRows(List.of(), Rejections.NONE, folder),
+                Batches.of(plan.sink().convert(input.batch(), Rejects.FAIL)),
+                bytes);
         load.prepare(session);
-        return load.load(session);
+        load.load(session);
+        return load.counts();
       }
     }
   }

@@ -2,13 +2,18 @@ package dev.keyway.jdbc.dialect;
 
 import dev.keyway.data.Column;
 import dev.keyway.data.Type;
+import dev.keyway.data.Value;
 import dev.keyway.expression.syntax.SqlScanner;
 import dev.keyway.jdbc.Catalog;
 import dev.keyway.jdbc.Dialect;
 import dev.keyway.jdbc.Drivers;
 import dev.keyway.jdbc.Session;
 import dev.keyway.jdbc.sql.DialectFeature;
+import dev.keyway.jdbc.sql.Sequence;
+import dev.keyway.jdbc.sql.Sql;
+import dev.keyway.jdbc.sql.SqlColumn;
 import dev.keyway.jdbc.sql.SqlType;
+import dev.keyway.jdbc.sql.TableName;
 import dev.keyway.jdbc.sql.Values;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -17,6 +22,7 @@ import java.sql.Types;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Properties;
+import org.jspecify.annotations.Nullable;
 
 /** Db2 11.1 and later, for Linux, Unix and Windows. Upserts need a user temporary table space. */
 public final class Db2Dialect extends Dialect {
@@ -127,5 +133,25 @@ public final class Db2Dialect extends Dialect {
   @Override
   public boolean isLockTimeout(SQLException e) {
     return e.getErrorCode() == -911;
+  }
+
+  /**
+   * The catalog tells only where the next cache of numbers starts, so this goes by the one in use.
+   */
+  @Override
+  public @Nullable Sequence sequence(Session session, TableName table, SqlColumn column)
+      throws SQLException {
+    return Sequence.of(
+        session.texts(
+            Sql.of(
+                "SELECT COALESCE(NEXTCACHEFIRSTVALUE, START) - CACHE * INCREMENT, INCREMENT FROM SYSCAT.COLIDENTATTRIBUTES WHERE TABSCHEMA = ",
+                Value.text(table.schema()),
+                " AND TABNAME = ",
+                Value.text(table.name()),
+                " AND COLNAME = ",
+                Value.text(column.name()))),
+        next ->
+            "ALTER TABLE %s ALTER COLUMN %s RESTART WITH %s"
+                .formatted(table.sql(this), quote(column.name()), next));
   }
 }

@@ -10,7 +10,9 @@ import dev.keyway.jdbc.Drivers;
 import dev.keyway.jdbc.Session;
 import dev.keyway.jdbc.sql.ColumnCoercion;
 import dev.keyway.jdbc.sql.DialectFeature;
+import dev.keyway.jdbc.sql.Sequence;
 import dev.keyway.jdbc.sql.Sql;
+import dev.keyway.jdbc.sql.SqlColumn;
 import dev.keyway.jdbc.sql.SqlType;
 import dev.keyway.jdbc.sql.TableName;
 import java.nio.file.Files;
@@ -25,6 +27,7 @@ import java.util.Properties;
 import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** H2, embedded or as a server. */
@@ -194,5 +197,40 @@ public final class H2Dialect extends Dialect {
   @Override
   public void limitLockWait(Session session, Duration limit) throws SQLException {
     session.execute("SET LOCK_TIMEOUT " + limit.toMillis());
+  }
+
+  @Override
+  public boolean hasNamedLocks() {
+    return true;
+  }
+
+  /** Unlike H2's other DDL, these statements do not commit. */
+  @Override
+  public @Nullable Sequence sequence(Session session, TableName table, SqlColumn column)
+      throws SQLException {
+    if (column.fill() == SqlColumn.Fill.IDENTITY) {
+      return Sequence.of(
+          session.texts(
+              Sql.of(
+                  "SELECT IDENTITY_BASE, IDENTITY_INCREMENT FROM INFORMATION_SCHEMA.COLUMNS WHERE IDENTITY_BASE IS NOT NULL AND TABLE_SCHEMA = ",
+                  Value.text(table.schema()),
+                  " AND TABLE_NAME = ",
+                  Value.text(table.name()),
+                  " AND COLUMN_NAME = ",
+                  Value.text(column.name()))),
+          next ->
+              "ALTER TABLE %s ALTER COLUMN %s RESTART WITH %s"
+                  .formatted(table.sql(this), quote(column.name()), next));
+    }
+    String name = inDefault(session, table, column, "NEXT VALUE FOR (\".*\")");
+    return name == null
+        ? null
+        : Sequence.of(
+            session.texts(
+                Sql.of(
+                    "SELECT BASE_VALUE, INCREMENT FROM INFORMATION_SCHEMA.SEQUENCES WHERE BASE_VALUE IS NOT NULL",
+                    " AND QUOTE_IDENT(SEQUENCE_SCHEMA) || '.' || QUOTE_IDENT(SEQUENCE_NAME) = ",
+                    Value.text(name))),
+            next -> "ALTER SEQUENCE " + name + " RESTART WITH " + next);
   }
 }

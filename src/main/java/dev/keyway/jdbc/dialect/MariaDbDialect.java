@@ -6,6 +6,7 @@ import dev.keyway.data.KeywayException;
 import dev.keyway.data.Type;
 import dev.keyway.data.Value;
 import dev.keyway.expression.syntax.SqlScanner;
+import dev.keyway.jdbc.Catalog;
 import dev.keyway.jdbc.Dialect;
 import dev.keyway.jdbc.Drivers;
 import dev.keyway.jdbc.Loader;
@@ -15,6 +16,7 @@ import dev.keyway.jdbc.ValuesLoader;
 import dev.keyway.jdbc.sql.ColumnCoercion;
 import dev.keyway.jdbc.sql.DialectFeature;
 import dev.keyway.jdbc.sql.JoinedUpdate;
+import dev.keyway.jdbc.sql.Sequence;
 import dev.keyway.jdbc.sql.Sql;
 import dev.keyway.jdbc.sql.SqlColumn;
 import dev.keyway.jdbc.sql.SqlType;
@@ -37,6 +39,7 @@ import java.util.Map;
 import java.util.Properties;
 import java.util.StringJoiner;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** MariaDB and MySQL, through either of their drivers. */
 public final class MariaDbDialect extends Dialect {
@@ -45,6 +48,12 @@ public final class MariaDbDialect extends Dialect {
   private static final int DUPLICATE_ENTRY = 1062;
   private static final int FRACTION_DIGITS = 6;
   private static final int INDEXED_CHARACTERS = 700;
+  private static final String DEFAULTS =
+      """
+      SELECT column_name, CASE WHEN VERSION() LIKE '%MariaDB%' OR data_type = 'bit' OR data_type LIKE '%binary' THEN column_default
+        WHEN extra LIKE 'DEFAULT_GENERATED%' THEN REPLACE(column_default, CONCAT(CHAR(92 USING ascii), ''''), '''')
+        ELSE CONCAT('_utf8mb4 X''', HEX(CONVERT(column_default USING utf8mb4)), '''') END
+      FROM information_schema.columns""";
   private static final Map<String, String> CHARSETS =
       Map.of(
           "latin1",
@@ -144,7 +153,7 @@ public final class MariaDbDialect extends Dialect {
             Sql.of(
                 "SELECT column_name, character_set_name, collation_name, data_type,",
                 " extra LIKE 'DEFAULT_GENERATED%' OR column_default = '' FROM information_schema.columns",
-                about(table)))
+                about(table.name())))
         .forEach(row -> facts.put(row.get(0), row));
     return table.map(
         column -> {
@@ -175,12 +184,12 @@ public final class MariaDbDialect extends Dialect {
         collation.matches(".*_(nopad|0900)_bin"));
   }
 
-  private static Sql about(Table table) {
+  private static Sql about(TableName table) {
     return Sql.of(
         " WHERE table_schema = ",
-        Value.text(table.name().schema()),
+        Value.text(table.schema()),
         " AND table_name = ",
-        Value.text(table.name().name()));
+        Value.text(table.name()));
   }
 
   @Override
@@ -189,7 +198,7 @@ public final class MariaDbDialect extends Dialect {
         session.texts(
             Sql.of(
                 "SELECT engine FROM information_schema.tables JOIN information_schema.engines USING (engine)",
-                about(table),
+                about(table.name()),
                 " AND transactions = 'NO'"));
     if (!engines.isEmpty()) {
       throw KeywayException.invalid(
@@ -393,6 +402,8 @@ public final class MariaDbDialect extends Dialect {
   @Override
   public String createTemporary(Session session, String name, String selectList, String from)
       throws SQLException {
+    // MariaDB would reuse a subquery's result for "a" as that for "A", whatever it compares.
+    session.execute("SET /*M! optimizer_switch = 'subquery_cache=off', */ @keyway_mode = NULL");
     define(session, "CREATE TEMPORARY TABLE " + name + " SELECT " + selectList + " FROM " + from);
     return name;
   }
@@ -427,5 +438,35 @@ public final class MariaDbDialect extends Dialect {
   @Override
   public boolean isLockTimeout(SQLException e) {
     return e.getErrorCode() == 1205;
+  }
+
+  /**
+   * MySQL shows a literal default without its quotes, and an expression with its quotes escaped.
+   */
+  @Override
+  public Catalog catalog(Session session) {
+    return new Catalog(session) {
+      @Override
+      public Map<String, String> defaults(TableName table) throws SQLException {
+        return byName(
+            session.texts(Sql.of(DEFAULTS, about(table), " AND column_default IS NOT NULL")));
+      }
+    };
+  }
+
+  /** AUTO_INCREMENT moves by itself. MariaDB's SETVAL never moves a sequence back. */
+  @Override
+  public @Nullable Sequence sequence(Session session, TableName table, SqlColumn column)
+      throws SQLException {
+    String name =
+        column.fill() == SqlColumn.Fill.IDENTITY
+            ? null
+            : inDefault(session, table, column, "nextval\\((`.*`)\\)");
+    return name == null
+        ? null
+        : Sequence.of(
+            session.texts(
+                Sql.of("SELECT start_value, IF(increment = 0, 1, increment) FROM " + name)),
+            next -> "SELECT SETVAL(" + name + ", " + next + ", 0)");
   }
 }

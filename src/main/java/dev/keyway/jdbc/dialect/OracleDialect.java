@@ -9,15 +9,19 @@ import dev.keyway.jdbc.Drivers;
 import dev.keyway.jdbc.Session;
 import dev.keyway.jdbc.sql.DialectFeature;
 import dev.keyway.jdbc.sql.JoinedUpdate;
+import dev.keyway.jdbc.sql.Sequence;
 import dev.keyway.jdbc.sql.Sql;
 import dev.keyway.jdbc.sql.SqlColumn;
 import dev.keyway.jdbc.sql.SqlType;
+import dev.keyway.jdbc.sql.TableName;
+import java.math.BigDecimal;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Types;
 import java.util.Map;
 import java.util.Properties;
+import org.jspecify.annotations.Nullable;
 
 /** Oracle 18c and later. Its DATE has a time of day, and it stores empty text as NULL. */
 public final class OracleDialect extends Dialect {
@@ -26,6 +30,7 @@ public final class OracleDialect extends Dialect {
   private static final int TIMESTAMP_WITH_ZONE = -101;
   private static final int TIMESTAMP_WITH_LOCAL_ZONE = -102;
   private static final int UNIQUE_CONSTRAINT = 1;
+  private static final int MOST_DRAWN = 10_000_000;
 
   public OracleDialect() {
     super(
@@ -169,5 +174,25 @@ public final class OracleDialect extends Dialect {
   @Override
   public boolean isDuplicateKey(SQLException e) {
     return e.getErrorCode() == UNIQUE_CONSTRAINT;
+  }
+
+  /** ALTER would commit, so the numbers that are in the way are drawn. */
+  @Override
+  public @Nullable Sequence sequence(Session session, TableName table, SqlColumn column)
+      throws SQLException {
+    String draw = inDefault(session, table, column, "(\".*\"\\.\"?nextval\"?)");
+    if (draw == null) {
+      return null;
+    }
+    BigDecimal first = new BigDecimal(session.text(Sql.of("SELECT " + draw + " FROM dual")));
+    BigDecimal second = new BigDecimal(session.text(Sql.of("SELECT " + draw + " FROM dual")));
+    BigDecimal step = second.subtract(first);
+    return new Sequence(
+        second.add(step),
+        step,
+        next ->
+            ("BEGIN FOR i IN 1 .. %s LOOP IF (%s - %s) / %s <= 1 THEN RETURN; END IF; END LOOP;"
+                    + " RAISE_APPLICATION_ERROR(-20000, 'it is too far behind; use START WITH LIMIT VALUE'); END;")
+                .formatted(MOST_DRAWN, next, draw, step.toPlainString()));
   }
 }

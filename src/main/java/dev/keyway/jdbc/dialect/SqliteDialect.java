@@ -222,4 +222,9 @@ public final class SqliteDialect extends Dialect {
   public boolean isDuplicateKey(SQLException e) {
     return String.valueOf(e.getMessage()).contains("UNIQUE constraint failed");
   }
+
+  @Override
+  public boolean hasNamedLocks() {
+    return false;
+  }
 }

@@ -7,15 +7,18 @@ import dev.keyway.data.Schema;
 import dev.keyway.data.Type;
 import dev.keyway.jdbc.sql.SqlColumn;
 import dev.keyway.spill.SpillFile;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** The versions to add and the rows to update, set aside until the whole table is checked. */
 final class HistoryChanges implements AutoCloseable {
   private final HistoryPlan plan;
   private final int versionWidth;
+  private final int insertWidth;
   private final boolean[] isKey;
   private final boolean[] isOverwritten;
   private final SpillFile inserts;
@@ -38,18 +41,19 @@ final class HistoryChanges implements AutoCloseable {
   /** The row that some of a version's values come from. */
   record Source(HistoryRows rows, int row) {}
 
-  HistoryChanges(HistoryPlan plan) {
+  HistoryChanges(HistoryPlan plan, Path spillFolder) {
     this.plan = plan;
     versionWidth = plan.version().size();
+    insertWidth = plan.inserted().size();
     isKey = new boolean[plan.values().size()];
     isOverwritten = new boolean[isKey.length];
     Arrays.stream(plan.key()).forEach(position -> isKey[position] = true);
     Arrays.stream(plan.overwritten()).forEach(position -> isOverwritten[position] = true);
     Field number = new Field("number", Type.INT);
-    Schema insert = SqlColumn.schema(plan.version()).append(number);
+    Schema insert = SqlColumn.schema(plan.inserted()).append(number);
     Schema update = SqlColumn.schema(plan.stored()).append(number);
-    inserts = new SpillFile(insert);
-    updates = new SpillFile(update);
+    inserts = new SpillFile(insert, spillFolder);
+    updates = new SpillFile(update, spillFolder);
     inserted = new BatchBuilder(insert);
     updated = new BatchBuilder(update);
   }
@@ -58,10 +62,23 @@ final class HistoryChanges implements AutoCloseable {
    * Notes a new version. A key's versions must come in order of time.
    *
    * @param spelling gives the key, so that all versions spell it alike
+   * @param before the table's version that it follows, or null if there is none
    */
-  void insert(HistoryVersion version, Source spelling, Source tracked, Source overwritten) {
+  void insert(
+      HistoryVersion version,
+      Source spelling,
+      Source tracked,
+      Source overwritten,
+      @Nullable Source before) {
     append(version, spelling, tracked, overwritten, inserted);
-    endRow(inserted, versionWidth, ++insertNumber, inserts);
+    for (int column = versionWidth; column < insertWidth; column++) {
+      if (before == null) {
+        inserted.column(column).appendNull();
+      } else {
+        inserted.column(column).appendFrom(before.rows().batch().column(column), before.row());
+      }
+    }
+    endRow(inserted, insertWidth, ++insertNumber, inserts);
     count(Count.OPENED);
   }
 
@@ -83,7 +100,7 @@ final class HistoryChanges implements AutoCloseable {
     }
     if (version.storedTo.isBefore(version.to)) {
       count(Count.OPENED);
-    } else if (own.rows().isInferred(own.row())) {
+    } else if (own.rows().isInferred(own.row()) && (parts & HistoryStatements.TRACKED) != 0) {
       count(Count.COMPLETED);
     } else if ((parts & (HistoryStatements.TRACKED | HistoryStatements.OVERWRITTEN)) != 0
         || version.to.isAt(version.storedTo)) {
@@ -104,7 +121,7 @@ final class HistoryChanges implements AutoCloseable {
     }
     if (plan.dates() != null) {
       version.from.appendTo(out.column(column++));
-      version.to.appendTo(out.column(column++));
+      plan.dates().appendEnd(version.to, out.column(column++));
     }
     if (plan.current() != null) {
       plan.current().append(version.to.isEnd(), out.column(column++));
@@ -124,6 +141,11 @@ final class HistoryChanges implements AutoCloseable {
 
   void count(Count count) {
     counts[count.ordinal()]++;
+  }
+
+  /** Whether any version gets a start or an end. */
+  boolean movesBounds() {
+    return counts[Count.OPENED.ordinal()] + counts[Count.CLOSED.ordinal()] > 0;
   }
 
   /** The new versions, each with a number that orders those of its key. */

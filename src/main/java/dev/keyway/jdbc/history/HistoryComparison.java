@@ -3,9 +3,12 @@ package dev.keyway.jdbc.history;
 import dev.keyway.data.Batch;
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.Rejects;
+import dev.keyway.jdbc.write.ChangeFeed;
 import dev.keyway.jdbc.write.DistinctKeys;
+import dev.keyway.match.Grouping;
 import dev.keyway.match.KeyTable;
 import it.unimi.dsi.fastutil.ints.IntArrays;
+import java.util.BitSet;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -31,18 +34,8 @@ final class HistoryComparison {
   /** Rows in order of their keys' numbers, and where each key's rows start. */
   private record Groups(int[] rows, int[] starts) {
     static Groups of(int[] numbers, int keys) {
-      int[] starts = new int[keys + 2];
-      for (int number : numbers) {
-        starts[number + 2]++;
-      }
-      for (int key = 2; key < starts.length; key++) {
-        starts[key] += starts[key - 1];
-      }
-      int[] rows = new int[numbers.length];
-      for (int row = 0; row < numbers.length; row++) {
-        rows[starts[numbers[row] + 1]++] = row;
-      }
-      return new Groups(rows, starts);
+      int[] starts = new int[keys + 1];
+      return new Groups(Grouping.sort(numbers, starts), starts);
     }
   }
 
@@ -60,17 +53,25 @@ final class HistoryComparison {
    *
    * @param snapshot null unless absent keys are closed
    */
-  void run(@Nullable Snapshot snapshot) {
+  void run(@Nullable Snapshot snapshot, EndSurvey ends) {
     KeyTable keys = new KeyTable(Math.max(incoming.batch().size(), stored.batch().size()));
     int[] incomingKeys = keys.add(plan.keys().encode(incoming.batch(), Rejects.FAIL));
     int[] storedKeys = keys.add(plan.keys().encode(stored.batch(), Rejects.FAIL));
+    BitSet kept = new BitSet();
+    for (int row = 0; snapshot != null && row < incomingKeys.length; row++) {
+      if (incoming.action(row) == ChangeFeed.Action.KEEP) {
+        kept.set(incomingKeys[row]);
+        incomingKeys[row] = KeyTable.NONE;
+      }
+    }
     Groups rows = Groups.of(incomingKeys, keys.size());
     Groups versions = Groups.of(storedKeys, keys.size());
     for (int key = 0; key < keys.size(); key++) {
       timeline.start(versions.rows(), versions.starts()[key], versions.starts()[key + 1]);
+      ends.add(plan, stored, timeline.all());
       if (rows.starts()[key] < rows.starts()[key + 1]) {
         apply(rows.rows(), rows.starts()[key], rows.starts()[key + 1]);
-      } else if (snapshot != null) {
+      } else if (snapshot != null && !kept.get(key)) {
         close(snapshot);
       }
     }
@@ -80,19 +81,27 @@ final class HistoryComparison {
     if (to - from > 1) {
       sort(rows, from, to);
     }
-    int newest = rows[to - 1];
-    HistoryTime effective = incoming.effective(newest);
+    HistoryTime lastTime = incoming.effective(rows[to - 1]);
     HistoryDates dates = plan.dates();
-    if (dates != null && dates.isOpen(effective)) {
+    if (dates != null && dates.isOpen(lastTime)) {
       throw KeywayException.failed(
           "the row with %s takes effect at %s, which is not before the open end; give it an earlier time"
-              .formatted(incoming.describe(newest), effective.text()));
+              .formatted(incoming.describe(rows[to - 1]), lastTime.text()));
     }
+    int lastWrite = to - 1;
+    while (lastWrite > from && incoming.isDeletion(rows[lastWrite])) {
+      lastWrite--;
+    }
+    int newest = rows[lastWrite];
+    boolean hasValues = !incoming.isDeletion(newest);
     timeline.apply(rows, from, to);
     HistoryVersion latest = timeline.latestStored();
     // A row from before the table's last version is not the key's latest, so it overwrites nothing.
     boolean overwrites =
-        latest == null || stored.isInferred(latest.row) || !effective.isBefore(latest.from);
+        hasValues
+            && (latest == null
+                || stored.isInferred(latest.row)
+                || !incoming.effective(newest).isBefore(latest.from));
     HistoryChanges.Source last =
         latest == null
             ? new HistoryChanges.Source(incoming, rows[from])
@@ -101,15 +110,26 @@ final class HistoryComparison {
         overwrites ? new HistoryChanges.Source(incoming, newest) : last;
     boolean changed = false;
     List<HistoryVersion> all = timeline.all();
+    int passed = 0;
     for (int i = 0; i < all.size(); i++) {
       HistoryVersion version = all.get(i);
       if (version.row == HistoryVersion.NONE) {
+        while (all.get(passed).row != HistoryVersion.NONE
+            && !version.from.isBefore(all.get(passed).from)) {
+          passed++;
+        }
         changes.insert(
-            version, last, new HistoryChanges.Source(incoming, version.source), overwriting);
+            version,
+            last,
+            new HistoryChanges.Source(incoming, version.source),
+            overwriting,
+            passed == 0 ? null : new HistoryChanges.Source(stored, all.get(passed - 1).row));
         changed = true;
       } else {
         changed |=
-            update(version, overwrites || stored.isInferred(version.row) ? overwriting : null);
+            update(
+                version,
+                overwrites || (hasValues && stored.isInferred(version.row)) ? overwriting : null);
       }
     }
     if (!changed) {
@@ -123,7 +143,8 @@ final class HistoryComparison {
     for (int at = from + 1; at < to; at++) {
       HistoryTime effective = incoming.effective(rows[at]);
       if (effective.isAt(incoming.effective(rows[at - 1]))
-          && !incoming.agrees(rows[at], incoming, rows[at - 1], values)) {
+          && (incoming.action(rows[at]) != incoming.action(rows[at - 1])
+              || !incoming.agrees(rows[at], incoming, rows[at - 1], values))) {
         throw DistinctKeys.conflict(
             incoming.describe(rows[at])
                 + (plan.dates() == null ? "" : " and take effect at " + effective.text()));

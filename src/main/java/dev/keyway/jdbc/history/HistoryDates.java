@@ -3,17 +3,20 @@ package dev.keyway.jdbc.history;
 import static java.util.Objects.requireNonNull;
 
 import dev.keyway.data.Column;
+import dev.keyway.data.ColumnBuilder;
 import dev.keyway.data.Conversions;
 import dev.keyway.data.Field;
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.Rejects;
 import dev.keyway.data.Type;
 import dev.keyway.data.Value;
+import dev.keyway.jdbc.Dialect;
 import dev.keyway.jdbc.sql.ColumnCoercion;
 import dev.keyway.jdbc.sql.SqlColumn;
 import dev.keyway.jdbc.sql.Table;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A history table's {@code valid_from} and {@code valid_to}. They may hold dates, timestamps, whole
@@ -33,6 +36,8 @@ final class HistoryDates {
   private final Type ordered;
   private final HistoryTime openEnd;
   private final HistoryTime first;
+  private final InclusiveEnds ends;
+  private final @Nullable Boolean isInclusive;
 
   /** A column's values, placed on the time line. */
   record Times(Column written, Column ordered) {
@@ -48,7 +53,7 @@ final class HistoryDates {
     }
   }
 
-  HistoryDates(Table table, HistorySettings history) {
+  HistoryDates(Dialect dialect, Table table, HistorySettings history) {
     from = table.writable(requireNonNull(history.validFrom()));
     to = table.writable(requireNonNull(history.validTo()));
     Type.Kind kind = from.type().kind();
@@ -67,6 +72,8 @@ final class HistoryDates {
           "%s cannot be NULL, which marks an open version; name another mark, as in open_end: 9999-12-31"
               .formatted(KeywayException.quote(to.name())));
     }
+    ends = new InclusiveEnds(dialect, to);
+    isInclusive = history.inclusiveEnd();
     ordered =
         kind.isNumber()
             ? Type.INT
@@ -116,6 +123,27 @@ final class HistoryDates {
   /** Where a key's first version starts, unless it takes effect earlier. */
   HistoryTime first() {
     return first;
+  }
+
+  /** The first time at which a version is not valid, given the end that the table has for it. */
+  HistoryTime readEnd(HistoryTime stored) {
+    return Boolean.TRUE.equals(isInclusive) && stored.column() != null
+        ? ends.after(stored)
+        : stored;
+  }
+
+  /** Appends the end that the table gets for a version that is valid up to, but not at, a time. */
+  void appendEnd(HistoryTime end, ColumnBuilder out) {
+    if (Boolean.TRUE.equals(isInclusive) && !end.isEnd()) {
+      ends.appendBefore(end, out);
+    } else {
+      end.appendTo(out);
+    }
+  }
+
+  /** Whether two versions follow each other as with {@code inclusive_end}, which nobody has set. */
+  boolean looksInclusive(HistoryTime end, HistoryTime nextStart) {
+    return isInclusive == null && ends.isJustBefore(end, nextStart);
   }
 
   /** Whether a version that ends here is open. */

@@ -10,6 +10,8 @@ import dev.keyway.jdbc.TemporaryTable;
 import dev.keyway.jdbc.sql.ColumnCoercion;
 import dev.keyway.jdbc.sql.Sql;
 import dev.keyway.jdbc.sql.SqlColumn;
+import dev.keyway.jdbc.write.ChangeFeed;
+import dev.keyway.jdbc.write.StagedRows;
 import dev.keyway.jdbc.write.TableLoad;
 import dev.keyway.spill.Batches;
 import java.sql.SQLException;
@@ -17,7 +19,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -32,28 +33,36 @@ public final class HistoryLoad implements TableLoad {
   private static final long LARGEST_SHARE = 256 << 20;
 
   private final HistoryPlan plan;
+  private final StagedRows staged;
   private final Batches rows;
   private final long budget;
   private @Nullable HistoryStatements statements;
   private @Nullable TemporaryTable roundTrip;
   private @Nullable HistoryTime latestRow;
+  private long keptKeys;
+  private Map<String, Long> counts = Map.of();
   private HistoryTime latestChange = HistoryTime.BEGINNING;
 
-  /** Starts to publish rows with the columns of {@link HistoryPlan#staged}. */
-  HistoryLoad(HistoryPlan plan, Batches rows) {
-    this(plan, rows, Math.min(LARGEST_SHARE, Runtime.getRuntime().maxMemory() / SHARE_OF_HEAP));
+  /** Starts to publish rows as the plan's sink converts them. */
+  HistoryLoad(HistoryPlan plan, StagedRows staged, Batches rows) {
+    this(
+        plan,
+        staged,
+        rows,
+        Math.min(LARGEST_SHARE, Runtime.getRuntime().maxMemory() / SHARE_OF_HEAP));
   }
 
   /** The same, holding at most about so many bytes of rows at a time. */
-  public HistoryLoad(HistoryPlan plan, Batches rows, long budget) {
+  public HistoryLoad(HistoryPlan plan, StagedRows staged, Batches rows, long budget) {
     this.plan = plan;
+    this.staged = staged;
     this.rows = rows;
     this.budget = budget;
   }
 
   @Override
   public void prepare(Session session) throws SQLException {
-    statements = new HistoryStatements(session, plan);
+    statements = new HistoryStatements(session, plan, staged.spillFolder());
     List<SqlColumn> columns = plan.version().subList(0, plan.staged().size());
     if (columns.stream().anyMatch(column -> session.dialect().mayAlter(column.type()))) {
       roundTrip = TemporaryTable.create(session, plan.table().name(), columns);
@@ -61,10 +70,10 @@ public final class HistoryLoad implements TableLoad {
   }
 
   @Override
-  public Map<String, Long> load(Session session) throws SQLException {
-    try (HistoryPartitions shares = new HistoryPartitions(plan, budget);
-        HistoryChanges changes = new HistoryChanges(plan)) {
-      readInput(session, shares);
+  public void load(Session session) throws SQLException {
+    try (HistoryPartitions partitions = new HistoryPartitions(plan, budget, staged.spillFolder());
+        HistoryChanges changes = new HistoryChanges(plan, staged.spillFolder())) {
+      readInput(session, partitions);
       List<SqlColumn> stored = plan.stored();
       Dialect dialect = session.dialect();
       session.read(
@@ -72,41 +81,73 @@ public final class HistoryLoad implements TableLoad {
           stored,
           batch -> {
             survey(batch);
-            shares.addStored(batch);
+            partitions.addStored(batch);
           });
       HistoryComparison.Snapshot snapshot = plan.closesAbsent() ? snapshot() : null;
-      shares.forEach(
-          (input, table) -> new HistoryComparison(plan, input, table, changes).run(snapshot));
+      EndSurvey ends = new EndSurvey();
+      partitions.forEach(
+          (input, table) -> new HistoryComparison(plan, input, table, changes).run(snapshot, ends));
+      if (changes.movesBounds()) {
+        ends.check(plan);
+      }
       requireNonNull(statements).apply(session, changes);
-      return changes.counts();
+      counts = changes.counts();
     }
   }
 
-  private void readInput(Session session, HistoryPartitions shares) throws SQLException {
+  @Override
+  public Map<String, Long> counts() {
+    return counts;
+  }
+
+  /** The rows that count, with the columns of {@link HistoryPlan#incoming}. */
+  private Batches incoming() throws SQLException {
+    ChangeFeed feed = plan.feed();
+    int width = plan.staged().size();
+    Batches latest =
+        feed.isOrdered()
+            ? rows.at(feed.resolve(rows, staged, plan.sink().table(), plan.keyAndTime()).all())
+            : rows;
+    return latest.map(batch -> feed.withAction(batch, width));
+  }
+
+  private void readInput(Session session, HistoryPartitions partitions) throws SQLException {
     Consumer<Batch> consumer =
         batch -> {
           noteLatestRow(batch);
-          shares.addIncoming(batch);
+          partitions.addIncoming(batch);
         };
     TemporaryTable temporary = roundTrip;
     if (temporary == null) {
-      rows.forEach(consumer::accept);
+      incoming().forEach(consumer::accept);
       return;
     }
-    temporary.load(session, TemporaryTable.numbered(rows));
-    String list =
-        IntStream.range(0, plan.staged().size())
-            .mapToObj(temporary::column)
-            .collect(Collectors.joining(", "));
+    temporary.load(session, incoming());
+    // Only a write has all its values, and the sink has checked those for NULLs.
+    List<SqlColumn> columns =
+        plan.incoming().stream()
+            .map(column -> new SqlColumn(column.name(), column.type()))
+            .toList();
     session.read(
-        Sql.of("SELECT ", list, " FROM ", temporary.from()),
-        plan.staged(),
-        batch ->
-            consumer.accept(ColumnCoercion.fit(batch, plan.staged(), plan.key(), Rejects.FAIL)));
+        Sql.of(
+            "SELECT ",
+            Sql.join(", ", temporary.columns(0, columns.size())),
+            " FROM ",
+            temporary.from()),
+        columns,
+        batch -> consumer.accept(ColumnCoercion.fit(batch, columns, plan.key(), Rejects.FAIL)));
   }
 
   private void noteLatestRow(Batch batch) {
-    if (batch.size() == 0 || !plan.closesAbsent()) {
+    if (!plan.closesAbsent()) {
+      return;
+    }
+    long kept =
+        IntStream.range(0, batch.size())
+            .filter(row -> ChangeFeed.Action.of(batch, row) == ChangeFeed.Action.KEEP)
+            .count();
+    keptKeys += kept;
+    if (kept == batch.size()) {
       return;
     }
     HistoryTime soFar = Objects.requireNonNullElse(latestRow, HistoryTime.BEGINNING);
@@ -124,7 +165,9 @@ public final class HistoryLoad implements TableLoad {
         .forEach(flag -> flag.notice(batch.column(columns.indexOf(flag.column()))));
     if (plan.dates() != null && plan.closesAbsent()) {
       int from = plan.values().size();
-      latestChange = latest(batch, columns, from + 1, latest(batch, columns, from, latestChange));
+      HistoryTime end =
+          plan.dates().readEnd(latest(batch, columns, from + 1, HistoryTime.BEGINNING));
+      latestChange = latest(batch, columns, from, latestChange.isBefore(end) ? end : latestChange);
     }
   }
 
@@ -145,6 +188,8 @@ public final class HistoryLoad implements TableLoad {
 
   private HistoryComparison.Snapshot snapshot() {
     HistoryTime time = latestRow != null ? latestRow : plan.effective();
+    String unknownKeys =
+        staged.rejections().snapshotRefusal(keptKeys, "deletes: close could close");
     String empty =
         "the input is empty, and deletes: close would close every member of "
             + plan.table().name().name();
@@ -152,13 +197,17 @@ public final class HistoryLoad implements TableLoad {
       return new HistoryComparison.Snapshot(
           HistoryTime.END,
           false,
-          empty
-              + ", with no row to say when; if that is meant, make effective a :parameter and set allow_empty: true");
+          unknownKeys != null
+              ? unknownKeys
+              : empty
+                  + ", with no row to say when; if that is meant, make effective a :parameter and set allow_empty: true");
     }
     boolean isRefused = latestRow == null && !plan.allowsEmpty();
     return new HistoryComparison.Snapshot(
         time,
         time.isBefore(latestChange),
-        isRefused ? empty + "; set allow_empty: true if that is meant" : null);
+        isRefused && unknownKeys == null
+            ? empty + "; set allow_empty: true if that is meant"
+            : unknownKeys);
   }
 }

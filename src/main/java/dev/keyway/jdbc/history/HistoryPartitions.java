@@ -6,6 +6,7 @@ import dev.keyway.data.KeywayException;
 import dev.keyway.jdbc.sql.SqlColumn;
 import dev.keyway.spill.PartitioningSpiller;
 import dev.keyway.spill.SpillFile;
+import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.function.BiConsumer;
@@ -22,12 +23,12 @@ final class HistoryPartitions implements AutoCloseable {
    *
    * @param budget the most bytes of a pair of shares
    */
-  HistoryPartitions(HistoryPlan plan, long budget) {
+  HistoryPartitions(HistoryPlan plan, long budget, Path spillFolder) {
     this(
         plan,
         budget,
-        new PartitioningSpiller(SqlColumn.schema(plan.staged()), plan.keys()),
-        new PartitioningSpiller(SqlColumn.schema(plan.stored()), plan.keys()));
+        new PartitioningSpiller(SqlColumn.schema(plan.incoming()), plan.keys(), spillFolder),
+        new PartitioningSpiller(SqlColumn.schema(plan.stored()), plan.keys(), spillFolder));
   }
 
   private HistoryPartitions(
@@ -53,7 +54,7 @@ final class HistoryPartitions implements AutoCloseable {
       try (SpillFile ours = incoming.get(share);
           SpillFile theirs = stored.get(share)) {
         if (ours.bytes() + theirs.bytes() <= budget) {
-          consumer.accept(read(ours, plan.staged()), read(theirs, plan.stored()));
+          consumer.accept(read(ours, plan.incoming()), read(theirs, plan.stored()));
         } else if (incoming.isDeepest()) {
           (ours.size() > 0 ? ours : theirs).rows().forEach(this::refuse);
         } else {

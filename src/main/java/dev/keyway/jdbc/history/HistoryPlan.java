@@ -1,13 +1,10 @@
 package dev.keyway.jdbc.history;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.keyway.data.Batch;
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.Rejects;
 import dev.keyway.data.Schema;
 import dev.keyway.data.Variables;
-import dev.keyway.io.Part;
 import dev.keyway.io.Sink;
 import dev.keyway.jdbc.Session;
 import dev.keyway.jdbc.member.MemberInsert;
@@ -15,15 +12,16 @@ import dev.keyway.jdbc.sql.ColumnCoercion;
 import dev.keyway.jdbc.sql.SqlColumn;
 import dev.keyway.jdbc.sql.SqlType;
 import dev.keyway.jdbc.sql.Table;
+import dev.keyway.jdbc.write.ChangeFeed;
 import dev.keyway.jdbc.write.ColumnMapping;
 import dev.keyway.jdbc.write.DistinctKeys;
+import dev.keyway.jdbc.write.StagedRows;
 import dev.keyway.jdbc.write.TableLoad;
-import dev.keyway.jdbc.write.TablePlan;
 import dev.keyway.jdbc.write.TableSettings;
 import dev.keyway.jdbc.write.TableSink;
+import dev.keyway.jdbc.write.UnmappedColumns;
 import dev.keyway.jdbc.write.WritePlan;
 import dev.keyway.match.Keys;
-import dev.keyway.spill.Batches;
 import it.unimi.dsi.fastutil.ints.IntList;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -31,6 +29,7 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -57,6 +56,9 @@ public final class HistoryPlan implements WritePlan {
   private final List<SqlColumn> identity;
   private final int effectiveColumn;
   private final @Nullable HistoryTime effective;
+  private final ChangeFeed feed;
+  private final Map<SqlColumn, String> carried;
+  private final List<String> notes;
 
   public HistoryPlan(
       Session session,
@@ -72,34 +74,23 @@ public final class HistoryPlan implements WritePlan {
     this.input = input;
 
     Table filled = filled(table, settings, history);
-    mapping = ColumnMapping.of(session.dialect(), filled, settings, input, variables);
-    mapping.requireComplete(filled, input);
-    key =
-        settings.key().stream()
-            .mapToInt(name -> mapping.position("key", name, filled, input))
-            .distinct()
-            .toArray();
-    tracked =
-        history.track().stream()
-            .mapToInt(name -> mapping.position("track", name, filled, input))
-            .distinct()
-            .toArray();
-    TablePlan keyed = new TablePlan(session.dialect(), table, settings, mapping, key, null);
-    keyed.checkSql(session);
-    int[] changing =
-        Arrays.stream(keyed.compared())
-            .filter(position -> !primaryKey(table).contains(mapping.columns().get(position)))
-            .toArray();
-    for (int position : tracked) {
-      if (!IntList.of(changing).contains(position)) {
-        throw KeywayException.invalid(
-            "track names %s, which is a key or a stamp and never counts as a change; remove it from track"
-                .formatted(KeywayException.quote(mapping.columns().get(position).name())));
-      }
-    }
-    IntList trackedList = IntList.of(tracked);
+    mapping = ColumnMapping.of(session, filled, settings, input, variables);
+    String variable = history.effectiveVariable();
+    effectiveColumn =
+        history.effective() == null || variable != null
+            ? -1
+            : input.require(history.effective(), "the input");
+
+    key = mapping.positions("key", settings.key(), filled, input);
+    mapping.checkStamps(session, table);
+    IntList changing =
+        IntList.of(
+            Arrays.stream(mapping.updated(settings, filled, input))
+                .filter(position -> !primaryKey(table).contains(mapping.columns().get(position)))
+                .toArray());
+    tracked = tracked(changing, filled);
     overwritten =
-        Arrays.stream(changing).filter(position -> !trackedList.contains(position)).toArray();
+        changing.intStream().filter(position -> !IntList.of(tracked).contains(position)).toArray();
     current =
         history.current() == null
             ? null
@@ -110,12 +101,8 @@ public final class HistoryPlan implements WritePlan {
             : new HistoryFlag("inferred", table.writable(history.inferred()));
     generated =
         history.generate() == null ? null : MemberInsert.generated(table, history.generate());
-    dates = history.effective() == null ? null : new HistoryDates(table, history);
-    String variable = history.effectiveVariable();
-    effectiveColumn =
-        dates == null || variable != null
-            ? -1
-            : input.require(requireNonNull(history.effective()), "the input");
+    dates =
+        history.effective() == null ? null : new HistoryDates(session.dialect(), table, history);
     if (dates != null && variable == null) {
       ColumnCoercion.requirePossible(input.field(effectiveColumn), dates.from());
     }
@@ -123,7 +110,37 @@ public final class HistoryPlan implements WritePlan {
         dates == null
             ? HistoryTime.NOW
             : variable == null ? null : dates.setting("effective", variables.require(variable));
+    feed =
+        ChangeFeed.of(settings, input, variables, staged(), stagedInputs())
+            .withEffective(effectiveColumn);
+    UnmappedColumns unmapped = new UnmappedColumns(filled, settings, mapping, input, feed::reads);
+    unmapped.requireValues(session);
+    unmapped.refuseMisspellings();
     identity = findIdentity();
+    carried = CarriedColumns.find(session, table, filled.columns(), settings, mapping);
+    notes = unmapped.notes(carried.keySet());
+  }
+
+  /** The tracked columns, among those that can change. */
+  private int[] tracked(IntList changing, Table filled) {
+    IntList named = IntList.of(mapping.positions("track", history.track(), filled, input));
+    if (history.tracksTheRest()) {
+      return changing.intStream().filter(position -> !named.contains(position)).toArray();
+    }
+    for (int position : named) {
+      if (!changing.contains(position)) {
+        SqlColumn column = mapping.columns().get(position);
+        boolean isInsertOnly =
+            IntList.of(mapping.positions("insert_only", settings.insertOnly(), filled, input))
+                .contains(position);
+        throw KeywayException.invalid(
+            "track names %s, which is %s and never counts as a change; remove it from track"
+                .formatted(
+                    KeywayException.quote(column.name()),
+                    isInsertOnly ? "in insert_only" : "a key or a stamp"));
+      }
+    }
+    return named.toIntArray();
   }
 
   /**
@@ -134,7 +151,8 @@ public final class HistoryPlan implements WritePlan {
     List<String> named =
         Stream.of(
                 settings.key(),
-                history.track(),
+                history.tracksTheRest() ? List.<String>of() : history.track(),
+                settings.insertOnly(),
                 settings.columns().keySet(),
                 settings.onInsert().keySet(),
                 settings.onUpdate().keySet())
@@ -214,7 +232,21 @@ public final class HistoryPlan implements WritePlan {
   }
 
   boolean closesAbsent() {
-    return history.closesAbsent();
+    return settings.isSnapshot();
+  }
+
+  ChangeFeed feed() {
+    return feed;
+  }
+
+  /** The columns that a new version copies from the one before, each with its default as SQL. */
+  Map<SqlColumn, String> carried() {
+    return carried;
+  }
+
+  @Override
+  public List<String> notes() {
+    return notes;
   }
 
   boolean allowsEmpty() {
@@ -234,6 +266,27 @@ public final class HistoryPlan implements WritePlan {
               false));
     }
     return columns;
+  }
+
+  /** For each of the {@link #staged} columns, the input's. */
+  private int[] stagedInputs() {
+    return IntStream.concat(
+            Arrays.stream(mapping.inputs()),
+            IntStream.of(effectiveColumn).filter(column -> column >= 0))
+        .toArray();
+  }
+
+  /** The columns of the rows that are compared with the table: those staged, then their action. */
+  List<SqlColumn> incoming() {
+    List<SqlColumn> columns = staged();
+    columns.add(new SqlColumn("action", SqlType.BIGINT));
+    return columns;
+  }
+
+  /** The positions among the staged columns of those in which rows must agree to be rivals. */
+  int[] keyAndTime() {
+    return IntStream.concat(Arrays.stream(key), IntStream.range(values().size(), staged().size()))
+        .toArray();
   }
 
   /** The columns of a version: the values, then such bounds and flags as the table has. */
@@ -280,6 +333,11 @@ public final class HistoryPlan implements WritePlan {
     return Stream.concat(version().stream(), identity().stream()).toList();
   }
 
+  /** The columns of a new version, with the identity of the one before if it carries any over. */
+  List<SqlColumn> inserted() {
+    return carried.isEmpty() ? version() : stored();
+  }
+
   /** The encoding of keys, which is NULL for a key with a NULL. */
   Keys keys() {
     return DistinctKeys.encoding(SqlColumn.schema(values()), key);
@@ -292,25 +350,22 @@ public final class HistoryPlan implements WritePlan {
   }
 
   @Override
-  public TableLoad publication(List<Part> parts) {
-    return new HistoryLoad(this, Batches.staged(parts, SqlColumn.schema(staged())));
+  public TableLoad publication(StagedRows staged) {
+    return new HistoryLoad(this, staged, sink().table().read(staged));
   }
 
   @Override
-  public TableLoad publication(Batches rows, long count) {
+  public TableLoad publication(StagedRows staged, Schema unconverted) {
     HistorySink sink = sink();
-    return new HistoryLoad(this, rows.map(batch -> sink.convert(batch, Rejects.FAIL)));
+    return new HistoryLoad(
+        this, staged, staged.read(unconverted).map(batch -> sink.convert(batch, Rejects.FAIL)));
   }
 
   @Override
   public HistorySink sink() {
-    int[] inputs =
-        IntStream.concat(
-                Arrays.stream(mapping.inputs()),
-                IntStream.of(effectiveColumn).filter(column -> column >= 0))
-            .toArray();
+    int[] inputs = stagedInputs();
     return new HistorySink(
-        new TableSink(inputs, staged(), key, Sink.batches()),
+        new TableSink(inputs, staged(), key, feed, Sink.batches()),
         input,
         effectiveColumn,
         Arrays.stream(key).map(position -> inputs[position]).toArray());

@@ -6,6 +6,7 @@ import dev.keyway.data.Batch;
 import dev.keyway.data.Column;
 import dev.keyway.data.Rejects;
 import dev.keyway.jdbc.sql.SqlColumn;
+import dev.keyway.jdbc.write.ChangeFeed;
 import dev.keyway.match.Comparison;
 import java.util.Arrays;
 import java.util.List;
@@ -45,7 +46,7 @@ final class HistoryRows {
         plan.inferred() == null || !isStored ? null : plan.inferred().read(batch.column(position));
   }
 
-  /** Rows with the columns of {@link HistoryPlan#staged}. */
+  /** Rows with the columns of {@link HistoryPlan#incoming}. */
   static HistoryRows incoming(HistoryPlan plan, Batch batch) {
     return new HistoryRows(plan, batch, false);
   }
@@ -64,6 +65,23 @@ final class HistoryRows {
     return starts == null ? requireNonNull(plan.effective()) : starts.get(row, HistoryTime.END);
   }
 
+  /** What a row of the input says of its key. */
+  ChangeFeed.Action action(int row) {
+    return ChangeFeed.Action.of(batch, row);
+  }
+
+  boolean isDeletion(int row) {
+    return action(row) == ChangeFeed.Action.DELETE;
+  }
+
+  /** Orders two rows of the table by the last column of their identity, the surrogate key. */
+  int compareIdentities(int row, int other) {
+    Column identity = batch.column(batch.width() - 1);
+    return identity.isNull(row) || identity.isNull(other)
+        ? Boolean.compare(identity.isNull(other), identity.isNull(row))
+        : identity.compare(row, identity, other);
+  }
+
   HistoryTime from(int row) {
     return starts == null ? HistoryTime.BEGINNING : starts.get(row, HistoryTime.BEGINNING);
   }
@@ -74,7 +92,11 @@ final class HistoryRows {
       return isCurrent(row) || isInferred(row) ? HistoryTime.END : HistoryTime.BEGINNING;
     }
     HistoryTime end = ends.get(row, HistoryTime.END);
-    return !end.isEnd() && requireNonNull(plan.dates()).isOpen(end) ? end.asEnd() : end;
+    if (end.isEnd()) {
+      return end;
+    }
+    HistoryDates dates = requireNonNull(plan.dates());
+    return dates.isOpen(end) ? end.asEnd() : dates.readEnd(end);
   }
 
   boolean isCurrent(int row) {

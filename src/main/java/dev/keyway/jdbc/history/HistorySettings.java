@@ -10,13 +10,15 @@ import org.jspecify.annotations.Nullable;
  * What {@code mode: history} adds to the settings of a write to a table.
  *
  * @param track the columns in which a change opens a new version
+ * @param tracksTheRest whether {@code track} names the columns that are not tracked
  * @param effective a column of the input, or a variable after a colon
  * @param openEnd what {@code validTo} holds in an open version, if not NULL
- * @param closesAbsent whether the input is a full snapshot
+ * @param inclusiveEnd whether a version is still valid at its end; null if nobody has said
  * @param generate a column that gets its greatest value plus one
  */
 public record HistorySettings(
     List<String> track,
+    boolean tracksTheRest,
     @Nullable String effective,
     @Nullable String validFrom,
     @Nullable String validTo,
@@ -24,13 +26,13 @@ public record HistorySettings(
     @Nullable String firstValidFrom,
     @Nullable String current,
     @Nullable String inferred,
-    boolean closesAbsent,
+    @Nullable Boolean inclusiveEnd,
     @Nullable String generate) {
 
   /** Refuses settings that cannot go together. */
   public HistorySettings {
     boolean isDated =
-        Stream.of(effective, validFrom, validTo, openEnd, firstValidFrom)
+        Stream.of(effective, validFrom, validTo, openEnd, firstValidFrom, inclusiveEnd)
             .anyMatch(Objects::nonNull);
     if (isDated ? effective == null || validFrom == null || validTo == null : current == null) {
       throw KeywayException.invalid(

@@ -38,4 +38,9 @@ public record HistorySink(TableSink table, Schema input, int effective, int[] ke
     }
     return table.convert(batch, rejects);
   }
+
+  @Override
+  public boolean stagesRejectedRows() {
+    return table.stagesRejectedRows();
+  }
 }

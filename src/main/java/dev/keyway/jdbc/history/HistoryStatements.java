@@ -10,8 +10,10 @@ import dev.keyway.jdbc.sql.JoinedUpdate;
 import dev.keyway.jdbc.sql.Sql;
 import dev.keyway.jdbc.sql.SqlColumn;
 import dev.keyway.jdbc.sql.Table;
-import dev.keyway.jdbc.write.ColumnMapping;
+import dev.keyway.jdbc.write.Sequences;
+import dev.keyway.jdbc.write.StampedInsert;
 import java.math.BigDecimal;
+import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -19,10 +21,14 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Applies a history's changes through temporary tables: one UPDATE for each combination of columns
@@ -49,19 +55,40 @@ final class HistoryStatements {
   private final List<SqlColumn> version;
   private final TemporaryTable inserts;
   private final TemporaryTable updates;
+  private final Path spillFolder;
+
+  /** The new versions with the columns that they carry over, if there are such columns. */
+  private final @Nullable TemporaryTable completed;
 
   /** Makes the temporary tables. It is DDL: see {@code TableLoad#prepare}. */
-  HistoryStatements(Session session, HistoryPlan plan) throws SQLException {
+  HistoryStatements(Session session, HistoryPlan plan, Path spillFolder) throws SQLException {
     this.plan = plan;
+    this.spillFolder = spillFolder;
     dialect = session.dialect();
     table = plan.table().name().sql(dialect);
     version = plan.version();
-    inserts = TemporaryTable.create(session, plan.table().name(), version);
+    inserts = TemporaryTable.create(session, plan.table().name(), plan.inserted());
     updates = TemporaryTable.create(session, plan.table().name(), plan.stored());
-    updates.index(session, IntStream.range(version.size(), plan.stored().size()).toArray());
+    int[] identity = IntStream.range(version.size(), plan.stored().size()).toArray();
+    updates.index(session, identity);
+    if (plan.carried().isEmpty()) {
+      completed = null;
+    } else {
+      inserts.index(session, identity);
+      completed = TemporaryTable.create(session, plan.table().name(), versionAndCarried());
+    }
+  }
+
+  private List<SqlColumn> versionAndCarried() {
+    return Stream.concat(version.stream(), plan.carried().keySet().stream()).toList();
   }
 
   void apply(Session session, HistoryChanges changes) throws SQLException {
+    boolean hasInserts = changes.inserts().size() > 0;
+    if (hasInserts) {
+      inserts.load(session, changes.inserts().rows());
+      carryOver(session);
+    }
     if (changes.updates().size() > 0) {
       updates.load(session, changes.updates().rows());
     }
@@ -74,10 +101,39 @@ final class HistoryStatements {
                 .formatted(plan.table().name().name(), found, expected));
       }
     }
-    if (changes.inserts().size() > 0) {
-      inserts.load(session, changes.inserts().rows());
-      insert(session);
+    if (hasInserts) {
+      insert(session, Objects.requireNonNullElse(completed, inserts));
     }
+  }
+
+  /**
+   * The values stay in the database, so they may be of any type. It comes before the updates, which
+   * may change the columns by which a version is found.
+   */
+  private void carryOver(Session session) throws SQLException {
+    if (completed == null) {
+      return;
+    }
+    String select =
+        "SELECT "
+            + String.join(", ", inserts.columns(0, version.size()))
+            + ", %s, "
+            + inserts.number()
+            + " FROM "
+            + inserts.from();
+    String copied =
+        plan.carried().keySet().stream()
+            .map(column -> table + "." + dialect.quote(column.name()))
+            .collect(Collectors.joining(", "));
+    completed.insert(
+        session, Sql.of(select.formatted(copied), " JOIN ", table, " ON ", join(inserts)));
+    completed.insert(
+        session,
+        Sql.of(
+            select.formatted(String.join(", ", plan.carried().values())),
+            " WHERE ",
+            inserts.column(version.size()),
+            " IS NULL"));
   }
 
   private Sql update(int parts) {
@@ -101,19 +157,19 @@ final class HistoryStatements {
         new JoinedUpdate(
             table,
             updates.from(),
-            join(),
+            join(updates),
             copied,
             JoinedUpdate.stamps(dialect, plan.mapping().onUpdate()),
             Sql.of(updates.number() + " = " + parts));
 
     boolean changesIdentity = !Collections.disjoint(columns, plan.identity());
     return changesIdentity && dialect.has(DialectFeature.FIXED_JOIN_COLUMNS)
-        ? update.withSubqueries()
+        ? update.withMergeByRowId()
         : dialect.update(update);
   }
 
   /** Joins each change to the row that it was read from. */
-  private String join() {
+  private String join(TemporaryTable changes) {
     StringJoiner conditions = new StringJoiner(" AND ");
     List<SqlColumn> identity = plan.identity();
     Set<String> neverNull = new HashSet<>(SqlColumn.schema(version).select(plan.key()).names());
@@ -121,7 +177,7 @@ final class HistoryStatements {
     for (int i = 0; i < identity.size(); i++) {
       SqlColumn column = identity.get(i);
       String left = table + "." + dialect.quote(column.name());
-      String right = updates.column(version.size() + i);
+      String right = changes.column(version.size() + i);
       String equal = dialect.identical(column, left, right);
       boolean mayBeNull = column.nullable() && !neverNull.contains(column.name());
       conditions.add(
@@ -131,16 +187,18 @@ final class HistoryStatements {
   }
 
   /** New versions go in by key and then by time, whatever the order of the input. */
-  private void insert(Session session) throws SQLException {
+  private void insert(Session session, TemporaryTable rows) throws SQLException {
     StringJoiner order = new StringJoiner(", ");
     for (int position : plan.key()) {
       order.add(
           version.get(position).type().isText()
-              ? dialect.exactly(inserts.column(position))
-              : inserts.column(position));
+              ? dialect.exactly(rows.column(position))
+              : rows.column(position));
     }
-    order.add(inserts.number());
+    order.add(rows.number());
     Map<SqlColumn, Sql> stamps = new LinkedHashMap<>(plan.mapping().onInsert());
+    stamps.keySet().removeAll(plan.carried().keySet());
+    List<SqlColumn> numbered = new ArrayList<>(plan.values());
     Table target = plan.table();
     SqlColumn generated = plan.generated();
     if (generated != null) {
@@ -151,10 +209,12 @@ final class HistoryStatements {
       stamps.put(
           generated,
           Sql.of(greatest.toPlainString() + " + ROW_NUMBER() OVER (ORDER BY " + order + ")"));
+      numbered.add(generated);
       // The numbering needs an INSERT of a query, even if that leaves gaps in some identity.
       target = target.map(column -> column.withFill(SqlColumn.Fill.DEFAULT));
     }
-    new ColumnMapping(version, new int[0], stamps, Map.of(), Set.of())
-        .insert(session, target, inserts, null, order.toString());
+    new StampedInsert(target, versionAndCarried(), stamps)
+        .run(session, rows, order.toString(), spillFolder);
+    Sequences.advance(session, plan.table(), numbered);
   }
 }

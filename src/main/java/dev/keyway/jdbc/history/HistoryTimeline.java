@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.keyway.data.KeywayException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +18,7 @@ final class HistoryTimeline {
   private final HistoryRows stored;
   private final HistoryTime openEnd;
   private final HistoryTime first;
+  private final Comparator<HistoryVersion> inTime;
 
   /** The key's versions that are valid at some time, in order. */
   private final List<HistoryVersion> versions = new ArrayList<>();
@@ -29,10 +31,16 @@ final class HistoryTimeline {
 
   private int storedCount;
 
+  /** Whether a row has deleted the key, which therefore did not exist since the beginning. */
+  private boolean wasDeleted;
+
   HistoryTimeline(HistoryPlan plan, HistoryRows incoming, HistoryRows stored) {
     this.plan = plan;
     this.incoming = incoming;
     this.stored = stored;
+    inTime =
+        HistoryVersion.IN_TIME.thenComparing(
+            (one, other) -> stored.compareIdentities(one.row, other.row));
     HistoryDates dates = plan.dates();
     openEnd = dates == null ? HistoryTime.END : dates.openEnd();
     first = dates == null ? HistoryTime.END : dates.first();
@@ -42,13 +50,14 @@ final class HistoryTimeline {
   void start(int[] rows, int from, int to) {
     all.clear();
     versions.clear();
+    wasDeleted = false;
     passed = 0;
     storedCount = to - from;
     for (int at = from; at < to; at++) {
       all.add(new HistoryVersion(rows[at], stored.from(rows[at]), stored.to(rows[at])));
     }
     if (storedCount > 1) {
-      all.sort(HistoryVersion.IN_TIME);
+      all.sort(inTime);
     }
     for (int i = 0; i < storedCount; i++) {
       HistoryVersion version = all.get(i);
@@ -127,11 +136,13 @@ final class HistoryTimeline {
 
   /** An inferred member gets the values that held at its start, or else the first that follow. */
   private void complete(HistoryVersion member, int[] rows, int from, int to) {
-    int at = from;
-    while (at + 1 < to && !member.from.isBefore(incoming.effective(rows[at + 1]))) {
-      at++;
+    for (int at = from; at < to; at++) {
+      boolean isFirst = member.source == HistoryVersion.NONE;
+      if (!incoming.isDeletion(rows[at])
+          && (isFirst || !member.from.isBefore(incoming.effective(rows[at])))) {
+        member.source = rows[at];
+      }
     }
-    member.source = rows[at];
   }
 
   /**
@@ -148,11 +159,15 @@ final class HistoryTimeline {
       early++;
     }
     // A row at its very start decides what the version will hold.
-    boolean isRestated = early < to && incoming.effective(rows[early]).isAt(earliest.from);
+    boolean isRestated =
+        early < to
+            && !incoming.isDeletion(rows[early])
+            && incoming.effective(rows[early]).isAt(earliest.from);
     for (int at = from; at < early; at++) {
-      if (!(isRestated
-          ? incoming.agrees(rows[at], incoming, rows[early], plan.tracked())
-          : holds(earliest, rows[at]))) {
+      if (incoming.isDeletion(rows[at])
+          || !(isRestated
+              ? incoming.agrees(rows[at], incoming, rows[early], plan.tracked())
+              : holds(earliest, rows[at]))) {
         return from;
       }
     }
@@ -164,8 +179,15 @@ final class HistoryTimeline {
       passed++;
     }
     HistoryVersion before = passed == 0 ? null : versions.get(passed - 1);
-    if (before == null || !effective.isBefore(before.to)) {
-      boolean isFirst = before == null && (all.isEmpty() || effective.isBefore(all.get(0).from));
+    boolean isInVersion = before != null && effective.isBefore(before.to);
+    if (incoming.isDeletion(row)) {
+      wasDeleted = true;
+      if (isInVersion) {
+        close(requireNonNull(before), effective);
+      }
+    } else if (before == null || !isInVersion) {
+      boolean isFirst =
+          before == null && !wasDeleted && (all.isEmpty() || effective.isBefore(all.get(0).from));
       open(
           row,
           isFirst && first.isBefore(effective) ? first : effective,
@@ -177,6 +199,14 @@ final class HistoryTimeline {
         open(row, effective, before.to.isEnd() && before.to.column() == null ? openEnd : before.to);
         before.to = effective;
       }
+    }
+  }
+
+  /** Ends the version that was passed last. */
+  private void close(HistoryVersion version, HistoryTime end) {
+    version.to = end;
+    if (version.isEmpty()) {
+      versions.remove(--passed);
     }
   }
 

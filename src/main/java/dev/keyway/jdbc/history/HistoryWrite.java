@@ -28,7 +28,7 @@ public final class HistoryWrite {
       HistorySettings history,
       Schema input,
       Variables variables) {
-    TableWrite.checkCombination(settings);
+    settings.checkCombination();
     if (settings.where() != null) {
       throw KeywayException.invalid(
           "where does not apply to mode: history; write to a view, or use a filter step");
@@ -37,6 +37,7 @@ public final class HistoryWrite {
         db,
         settings,
         input,
+        variables,
         () -> newColumns(settings, history, input, variables),
         (session, table) -> new HistoryPlan(session, table, settings, history, input, variables));
   }
@@ -53,7 +54,9 @@ public final class HistoryWrite {
     for (Field field : given.fields()) {
       boolean isBound =
           field.name().equalsIgnoreCase(effective)
-              && Stream.concat(settings.key().stream(), history.track().stream())
+              && Stream.concat(
+                      settings.key().stream(),
+                      history.tracksTheRest() ? Stream.empty() : history.track().stream())
                   .noneMatch(field.name()::equalsIgnoreCase);
       columns = isBound || columns.indexOf(field.name()) >= 0 ? columns : columns.append(field);
     }

@@ -15,6 +15,7 @@ import dev.keyway.jdbc.write.EarlyLoad;
 import dev.keyway.jdbc.write.TableLoad;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -62,17 +63,18 @@ public final class Transaction implements AutoCloseable {
    * @param writes in the file's order; there may be none
    * @param all the connections on which the run publishes
    */
-  public static Transaction begin(Database db, List<StagedWrite> writes, Collection<Database> all) {
+  public static Transaction begin(
+      Database db, List<StagedWrite> writes, Collection<Database> all, Reservation reservation) {
     List<Database> rivals =
         all.stream()
             .filter(other -> !other.id().equals(db.id()) && other.server().equals(db.server()))
             .toList();
     EarlyLoad early = writes.isEmpty() ? null : writes.get(0).early();
-    EarlyLoad.Resumed resumed = early == null ? null : early.resume(writes.get(0).parts());
+    EarlyLoad.Resumed resumed = early == null ? null : early.resume(writes.get(0).rows());
     Transaction transaction =
         new Transaction(resumed == null ? db.open() : resumed.session(), !writes.isEmpty(), rivals);
     try {
-      transaction.apply(writes, resumed == null ? null : resumed.rest());
+      transaction.apply(writes, resumed == null ? null : resumed.rest(), reservation);
       return transaction;
     } catch (SQLException e) {
       transaction.close();
@@ -83,7 +85,8 @@ public final class Transaction implements AutoCloseable {
     }
   }
 
-  private void apply(List<StagedWrite> writes, @Nullable TableLoad resumed) throws SQLException {
+  private void apply(List<StagedWrite> writes, @Nullable TableLoad resumed, Reservation reservation)
+      throws SQLException {
     Dialect dialect = session.dialect();
     List<WriteOrder.Entry> entries =
         writes.stream()
@@ -92,31 +95,29 @@ public final class Transaction implements AutoCloseable {
                     new WriteOrder.Entry(
                         staged.step(),
                         staged.write().target(),
-                        resumed != null ? resumed : staged.write().publication(staged.parts())))
+                        resumed != null ? resumed : staged.write().publication(staged.rows())))
             .toList();
     List<TableName> locks =
         TableName.inLockOrder(
             entries.stream().map(WriteOrder.Entry::table).filter(Objects::nonNull).toList());
     if (dialect.has(DialectFeature.LOCKS_BY_NAME)) {
-      takeTurn(locks);
+      takeTurn(locks, reservation);
     }
     entries.forEach(entry -> apply(entry, publication -> publication.prepare(session)));
     if (!dialect.has(DialectFeature.LOCKS_BY_NAME)) {
-      takeTurn(locks);
+      takeTurn(locks, reservation);
     }
-    for (List<WriteOrder.Entry> group : WriteOrder.groups(session, entries)) {
-      for (int i = group.size() - 1; i >= 0; i--) {
-        if (group.get(i).publication().deletes()) {
-          apply(group.get(i), publication -> publication.delete(session));
-        }
-      }
-      group.forEach(
-          entry ->
-              apply(entry, publication -> counts.put(entry.step(), publication.load(session))));
+    for (WriteOrder.Action action : WriteOrder.of(session, entries)) {
+      apply(
+          action.entry(),
+          action.isDeletion() ? load -> load.delete(session) : load -> load.load(session));
     }
+    entries.forEach(entry -> counts.put(entry.step(), entry.load().counts()));
   }
 
-  private void takeTurn(List<TableName> locks) throws SQLException {
+  private void takeTurn(List<TableName> tables, Reservation reservation) throws SQLException {
+    List<TableName> locks = new ArrayList<>(reservation.locksBefore(session.database(), tables));
+    locks.addAll(tables);
     session.dialect().lock(session, locks);
     if (!rivals.isEmpty()) {
       session.retire();
@@ -143,7 +144,7 @@ public final class Transaction implements AutoCloseable {
   private void apply(WriteOrder.Entry entry, Phase phase) {
     KeywayException failure;
     try {
-      phase.apply(entry.publication());
+      phase.apply(entry.load());
       return;
     } catch (SQLException e) {
       String action =

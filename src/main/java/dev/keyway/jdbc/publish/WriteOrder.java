@@ -14,50 +14,73 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The order in which a transaction's writes apply. It is the file's, except that deletions come
- * first and parents are loaded before their children, as far as that changes no result.
+ * The order in which a transaction's writes apply. It is the file's, except where foreign keys
+ * demand another and that changes no result: deletions come first, from children to parents; then
+ * loads, from parents to children; and last the deletions by key from parents, by when the loads
+ * have pointed their children elsewhere.
  */
 final class WriteOrder {
+  private final Session session;
+  private final Map<TableName, List<TableName>> parents = new HashMap<>();
+  private final List<Action> actions = new ArrayList<>();
+
   /** A write on its way into the database. */
-  record Entry(String step, @Nullable TableName table, TableLoad publication) {}
+  record Entry(String step, @Nullable TableName table, TableLoad load) {}
 
-  private WriteOrder() {}
+  /** A write's deletions, or its inserts and updates. */
+  record Action(Entry entry, boolean isDeletion) {}
 
-  /**
-   * Groups of writes that apply one after another. Within a group, the deletions go from the last
-   * write to the first, and then the loads from the first to the last.
-   */
-  static List<List<Entry>> groups(Session session, List<Entry> writes) throws SQLException {
-    List<List<Entry>> groups = new ArrayList<>();
+  private WriteOrder(Session session) {
+    this.session = session;
+  }
+
+  /** All that some writes do, in order. */
+  static List<Action> of(Session session, List<Entry> writes) throws SQLException {
+    WriteOrder order = new WriteOrder(session);
     List<Entry> group = new ArrayList<>();
     for (Entry write : writes) {
-      boolean mustWait =
-          group.stream()
-              .anyMatch(
-                  earlier ->
-                      !earlier.publication().mayMove()
-                          || !write.publication().mayMove()
-                          || (write.publication().deletes()
-                              && Objects.equals(earlier.table(), write.table())));
-      if (mustWait) {
-        groups.add(parentsFirst(session, group));
-        group = new ArrayList<>();
+      if (group.stream().anyMatch(earlier -> mustFollow(write, earlier))) {
+        order.add(group);
+        group.clear();
       }
       group.add(write);
     }
-    groups.add(parentsFirst(session, group));
-    return groups;
+    order.add(group);
+    return order.actions;
+  }
+
+  private static boolean mustFollow(Entry write, Entry earlier) {
+    return !earlier.load().mayMove()
+        || !write.load().mayMove()
+        || (Objects.equals(earlier.table(), write.table())
+            && (write.load().deletes() || earlier.load().mayDeleteLast()));
+  }
+
+  /** Adds a group of writes that may pass each other. */
+  private void add(List<Entry> group) throws SQLException {
+    for (Entry write : group) {
+      if (group.size() > 1 || write.load().mayDeleteLast()) {
+        TableName table = requireNonNull(write.table());
+        parents.put(table, session.dialect().catalog(session).parents(table));
+      }
+    }
+    List<Entry> ordered = parentsFirst(group);
+    List<Action> last = new ArrayList<>();
+    for (int i = ordered.size() - 1; i >= 0; i--) {
+      Entry write = ordered.get(i);
+      if (write.load().deletes()) {
+        boolean waits =
+            write.load().mayDeleteLast()
+                && group.stream().anyMatch(other -> refersTo(other, write));
+        (waits ? last : actions).add(new Action(write, true));
+      }
+    }
+    ordered.forEach(write -> actions.add(new Action(write, false)));
+    actions.addAll(last);
   }
 
   /** Tables that point at each other keep the file's order. */
-  private static List<Entry> parentsFirst(Session session, List<Entry> writes) throws SQLException {
-    if (writes.size() < 2) {
-      return writes;
-    }
-    Map<Entry, List<TableName>> parents = new HashMap<>();
-    for (Entry write : writes) {
-      parents.put(write, session.dialect().catalog(session).parents(requireNonNull(write.table())));
-    }
+  private List<Entry> parentsFirst(List<Entry> writes) {
     List<Entry> waiting = new ArrayList<>(writes);
     List<Entry> ordered = new ArrayList<>();
     while (!waiting.isEmpty()) {
@@ -67,7 +90,9 @@ final class WriteOrder {
                   write ->
                       waiting.stream()
                           .noneMatch(
-                              other -> isParent(other, write, requireNonNull(parents.get(write)))))
+                              other ->
+                                  !Objects.equals(other.table(), write.table())
+                                      && refersTo(write, other)))
               .findFirst()
               .orElse(waiting.get(0));
       waiting.remove(next);
@@ -76,8 +101,7 @@ final class WriteOrder {
     return ordered;
   }
 
-  private static boolean isParent(Entry other, Entry write, List<TableName> parents) {
-    TableName table = requireNonNull(other.table());
-    return !table.equals(write.table()) && table.isAmong(parents);
+  private boolean refersTo(Entry child, Entry parent) {
+    return requireNonNull(parent.table()).isAmong(requireNonNull(parents.get(child.table())));
   }
 }

@@ -10,6 +10,7 @@ import dev.keyway.jdbc.sql.Sql;
 import dev.keyway.jdbc.sql.SqlColumn;
 import dev.keyway.spill.SpillFile;
 import java.io.Serializable;
+import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +36,10 @@ record DatabaseSplit(Selection selection, int[] columns, @Nullable Range range, 
 
   /** Otherwise a lookup further down could wait for a writer that waits for this result. */
   private void readThroughFile(Receiver receiver) throws SQLException {
-    try (SpillFile file = new SpillFile(SqlColumn.schema(selection.columns()).select(columns))) {
+    try (SpillFile file =
+        new SpillFile(
+            SqlColumn.schema(selection.columns()).select(columns),
+            Path.of(System.getProperty("java.io.tmpdir")))) {
       stream(file::add);
       file.rows().forEach(receiver::accept);
     }

@@ -1,7 +1,6 @@
 package dev.keyway.jdbc.read;
 
 import dev.keyway.jdbc.sql.TableName;
-import dev.keyway.jdbc.write.DatabaseWrite;
 import java.io.Serializable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -28,10 +27,9 @@ public final class TablesRead implements Serializable {
     this.named = named;
   }
 
-  /** Whether a write goes to one of them. */
-  public boolean include(DatabaseWrite write) {
-    TableName target = write.target();
-    return target != null && target.id(server).equals(write.tableId()) && include(target);
+  /** Whether a write goes to one of them, given its target and that table's id. */
+  public boolean include(@Nullable TableName target, @Nullable String tableId) {
+    return target != null && target.id(server).equals(tableId) && include(target);
   }
 
   /** Whether another source's table is one of them. False if that source is a query. */

@@ -67,24 +67,34 @@ public final class ColumnCoercion {
     BitSet rejected = new BitSet();
     Column[] fitted = new Column[columns.size()];
     for (int i = 0; i < fitted.length; i++) {
-      SqlColumn target = columns.get(i);
-      Rejects inColumn = noting(rejected, rejects.inColumn(target.name()));
-      Column given = batch.column(i);
-      fitted[i] = fit(given, target.type(), inColumn);
-      if (fitted[i].mayHaveNulls() && (!target.nullable() || IntList.of(key).contains(i))) {
-        for (int row = 0; row < batch.size(); row++) {
-          if (fitted[i].isNull(row) && !rejected.get(row)) {
-            inColumn.reject(
-                row,
-                "the value is NULL, which "
-                    + (target.nullable() ? "a key" : "this NOT NULL column")
-                    + " cannot be; give it a value, or filter such rows out");
-          }
-        }
-      }
+      fitted[i] =
+          fit(
+              batch.column(i),
+              columns.get(i),
+              IntList.of(key).contains(i),
+              noting(rejected, rejects));
     }
     Batch converted = batch.withColumns(fitted);
     return rejected.isEmpty() ? converted : converted.filter(row -> !rejected.get(row));
+  }
+
+  /** The values for one column of a table. What stands in a rejected row means nothing. */
+  public static Column fit(Column given, SqlColumn target, boolean isKey, Rejects rejects) {
+    BitSet rejected = new BitSet();
+    Rejects inColumn = noting(rejected, rejects.inColumn(target.name()));
+    Column fitted = fit(given, target.type(), inColumn);
+    if (fitted.mayHaveNulls() && (!target.nullable() || isKey)) {
+      for (int row = 0; row < fitted.size(); row++) {
+        if (fitted.isNull(row) && !rejected.get(row)) {
+          inColumn.reject(
+              row,
+              "the value is NULL, which "
+                  + (target.nullable() ? "a key" : "this NOT NULL column")
+                  + " cannot be; give it a value, or filter such rows out");
+        }
+      }
+    }
+    return fitted;
   }
 
   /** Passes rejections on, and marks their rows. */

@@ -70,6 +70,22 @@ public record JoinedUpdate(
         filter);
   }
 
+  /**
+   * Oracle's way to change a column that it joins by. Subqueries would read the source again for
+   * each row, since its private temporary tables take no index.
+   */
+  public Sql withMergeByRowId() {
+    String alias = source.substring(source.lastIndexOf(' ') + 1);
+    return Sql.of(
+        "MERGE INTO " + table,
+        " USING (SELECT " + table + ".ROWID AS keyway_row, " + alias + ".*",
+        " FROM " + table + " JOIN " + source + " ON " + join + " WHERE ",
+        filter,
+        ") " + alias + " ON (" + table + ".ROWID = " + alias + ".keyway_row)",
+        " WHEN MATCHED THEN UPDATE SET ",
+        assignments(""));
+  }
+
   public Sql withSubqueries() {
     List<Object> assignments = stampings("");
     copied.forEach(

@@ -71,6 +71,11 @@ public record TableName(String catalog, String schema, String name) implements S
     return Bytes.hash(bytes, 0, bytes.length);
   }
 
+  /** The name under which a run reserves this table for longer than a transaction. */
+  public TableName reservation() {
+    return new TableName(catalog, schema, name + " (reserved)");
+  }
+
   /** Whether it is one of these, by schema and name in any case. */
   public boolean isAmong(List<TableName> tables) {
     return tables.stream().anyMatch(table -> table.lock() == lock());

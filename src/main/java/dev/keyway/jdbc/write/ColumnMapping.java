@@ -1,20 +1,21 @@
 package dev.keyway.jdbc.write;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.keyway.data.KeywayException;
-import dev.keyway.data.Names;
 import dev.keyway.data.Schema;
 import dev.keyway.data.Variables;
 import dev.keyway.jdbc.Dialect;
 import dev.keyway.jdbc.Session;
-import dev.keyway.jdbc.TemporaryTable;
-import dev.keyway.jdbc.ValuesLoader;
+import dev.keyway.jdbc.SqlFailures;
 import dev.keyway.jdbc.sql.ColumnCoercion;
 import dev.keyway.jdbc.sql.DialectFeature;
 import dev.keyway.jdbc.sql.Sql;
 import dev.keyway.jdbc.sql.SqlColumn;
 import dev.keyway.jdbc.sql.Table;
 import dev.keyway.jdbc.sql.UserSql;
-import dev.keyway.spill.SpillFile;
+import it.unimi.dsi.fastutil.ints.IntList;
+import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -24,8 +25,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Which columns of a table a write fills, and from where.
@@ -42,9 +41,14 @@ public record ColumnMapping(
     Map<SqlColumn, Sql> onInsert,
     Map<SqlColumn, Sql> onUpdate,
     Set<SqlColumn> defaulted) {
+  /** No database cuts a name to fewer bytes, so shorter ones need no question about its limit. */
+  private static final int SHORTEST_CUT_NAME = 27;
+
   /** Matches by name, and by the settings' {@code columns}. */
   public static ColumnMapping of(
-      Dialect dialect, Table table, TableSettings settings, Schema input, Variables variables) {
+      Session session, Table table, TableSettings settings, Schema input, Variables variables)
+      throws SQLException {
+    Dialect dialect = session.dialect();
     Map<String, String> stamped = new LinkedHashMap<>();
     Set<SqlColumn> defaulted = new HashSet<>();
     settings
@@ -78,8 +82,13 @@ public record ColumnMapping(
     IntStream.Builder inputs = IntStream.builder();
     for (SqlColumn column : table.columns()) {
       int source = named.containsKey(column) ? named.get(column) : namesake(column, table, input);
+      if (source < 0) {
+        source = cutShort(session, column, table, input);
+      }
       if (source >= 0
           && column.fill() != SqlColumn.Fill.COMPUTED
+          && (settings.mode() != TableSettings.Mode.DELETE
+              || isKey(column, source, settings, table, input))
           && !onInsert.containsKey(column)
           && !defaulted.contains(column)) {
         ColumnCoercion.requirePossible(input.field(source), column);
@@ -87,7 +96,7 @@ public record ColumnMapping(
         inputs.add(source);
       }
     }
-    if (columns.isEmpty()) {
+    if (columns.isEmpty() && settings.mode() != TableSettings.Mode.DELETE) {
       throw KeywayException.invalid(
           "the table %s (%s) has none of the input's columns (%s); map them with columns"
               .formatted(
@@ -113,6 +122,44 @@ public record ColumnMapping(
     return isTaken ? -1 : source;
   }
 
+  /** The input's column whose name the database would cut to this column's, or -1. */
+  private static int cutShort(Session session, SqlColumn column, Table table, Schema input)
+      throws SQLException {
+    String cut = column.name();
+    int found = -1;
+    for (int i = 0; i < input.size(); i++) {
+      String name = input.name(i);
+      if (cut.getBytes(UTF_8).length >= SHORTEST_CUT_NAME
+          && name.length() > cut.length()
+          && name.regionMatches(true, 0, cut, 0, cut.length())
+          && table.schema().indexOf(name) < 0
+          && isTooLong(session, name.substring(0, name.offsetByCodePoints(cut.length(), 1)))) {
+        if (found >= 0) {
+          throw KeywayException.invalid(
+              "the database cuts both %s and %s to %s; map the one that is meant with columns"
+                  .formatted(input.name(found), name, cut));
+        }
+        found = i;
+      }
+    }
+    return found;
+  }
+
+  private static boolean isTooLong(Session session, String name) throws SQLException {
+    int longest = session.connection().getMetaData().getMaxColumnNameLength();
+    return longest > 0 && name.getBytes(UTF_8).length > longest;
+  }
+
+  private static boolean isKey(
+      SqlColumn column, int source, TableSettings settings, Table table, Schema input) {
+    return settings.key().stream()
+        .anyMatch(
+            name ->
+                table.schema().indexOf(name) < 0
+                    ? input.indexOf(name) == source
+                    : table.column(name).equals(column));
+  }
+
   private static Map<SqlColumn, Sql> stamps(
       Dialect dialect,
       Table table,
@@ -126,34 +173,16 @@ public record ColumnMapping(
     return bound;
   }
 
-  /** Refuses a table in whose new rows some column would be forgotten. */
-  public void requireComplete(Table table, Schema input) {
-    for (SqlColumn column : table.columns()) {
-      boolean isFilled =
-          columns.contains(column)
-              || onInsert.containsKey(column)
-              || (column.nullable()
-                  && (onUpdate.containsKey(column) || defaulted.contains(column)));
-      if (!isFilled && column.fill() == SqlColumn.Fill.NOTHING) {
-        throw KeywayException.invalid(
-            "the column %s of %s gets no value and has no default; map one with columns: {%s: NAME}%s. %s"
-                .formatted(
-                    KeywayException.quote(column.name()),
-                    table.name().name(),
-                    column.name(),
-                    column.nullable()
-                        ? ", or leave it NULL with columns: {" + column.name() + ": null}"
-                        : "",
-                    Names.suggest(column.name(), input.names())));
-      }
-    }
+  /** Whether the input or a stamp gives a column of a new row its value. */
+  boolean fills(SqlColumn column) {
+    return columns.contains(column) || onInsert.containsKey(column);
   }
 
   /**
    * The position among {@link #columns} of the one that a setting names, as the table or the input
    * does.
    */
-  public int position(String setting, String name, Table table, Schema input) {
+  private int position(String setting, String name, Table table, Schema input) {
     int source = input.indexOf(name);
     if (table.schema().indexOf(name) < 0) {
       for (int i = 0; i < inputs.length; i++) {
@@ -171,38 +200,56 @@ public record ColumnMapping(
     return position;
   }
 
-  /**
-   * Inserts the rows of a temporary table that meet a condition, in their order, with the stamps.
-   *
-   * @param staged has {@link #columns} first
-   * @return how many there were
-   */
-  long insert(Session session, Table table, TemporaryTable staged, @Nullable Sql condition)
-      throws SQLException {
-    return insert(session, table, staged, condition, staged.number());
+  /** The same for each of a setting's names, without repeats. */
+  public int[] positions(String setting, List<String> names, Table table, Schema input) {
+    return names.stream()
+        .mapToInt(name -> position(setting, name, table, input))
+        .distinct()
+        .toArray();
   }
 
-  /** The same, in the order of some expressions. */
-  public long insert(
-      Session session, Table table, TemporaryTable staged, @Nullable Sql condition, String order)
-      throws SQLException {
+  /** The positions among {@link #columns} of those that an update compares and copies. */
+  public int[] updated(TableSettings settings, Table table, Schema input) {
+    IntList key = IntList.of(positions("key", settings.key(), table, input));
+    IntList kept = IntList.of(positions("insert_only", settings.insertOnly(), table, input));
+    return IntStream.range(0, columns.size())
+        .filter(i -> !key.contains(i) && !kept.contains(i))
+        .filter(
+            i ->
+                columns.get(i).fill() != SqlColumn.Fill.IDENTITY
+                    && !onUpdate.containsKey(columns.get(i)))
+        .toArray();
+  }
+
+  /** Has the database look over the stamps. */
+  public void checkStamps(Session session, Table table) throws SQLException {
     Dialect dialect = session.dialect();
-    String name = table.name().sql(dialect);
-    List<Object> values = new ArrayList<>();
-    IntStream.range(0, columns.size()).forEach(column -> values.add(staged.column(column)));
-    Sql from = Sql.of(" FROM ", staged.from(), Sql.where(condition), " ORDER BY ", order);
-    if (dialect.has(DialectFeature.SKIPS_IDENTITIES)
-        && Dialect.hasIdentity(table.columns())
-        && !Dialect.hasIdentity(columns)) {
-      try (SpillFile file = new SpillFile(SqlColumn.schema(columns))) {
-        session.read(Sql.of("SELECT ", Sql.join(", ", values), from), columns, file::add);
-        new ValuesLoader(columns, onInsert).load(session, name, file.rows());
-        return file.size();
+    for (Map<SqlColumn, Sql> stamps : List.of(onInsert, onUpdate)) {
+      for (Map.Entry<SqlColumn, Sql> stamp : stamps.entrySet()) {
+        if (dialect.has(DialectFeature.DESCRIBES_PARAMETERS)
+            && stamp.getKey().fill() != SqlColumn.Fill.IDENTITY) {
+          try (PreparedStatement update =
+              session.prepare(
+                  Sql.of(
+                      "UPDATE ",
+                      table.name().sql(dialect),
+                      " SET ",
+                      dialect.quote(stamp.getKey().name()),
+                      " = ",
+                      stamp.getValue()))) {
+            update.getParameterMetaData();
+          } catch (SQLException e) {
+            if (SqlFailures.isOutage(e)) {
+              throw e;
+            }
+            throw KeywayException.invalid(
+                "the database refuses the SQL for %s: %s. It cannot use the input's columns, which columns maps; and text needs single quotes, which YAML keeps only inside others: \"'N'\"."
+                    .formatted(
+                        KeywayException.quote(stamp.getKey().name()), SqlFailures.describe(e)),
+                e);
+          }
+        }
       }
     }
-    values.addAll(onInsert.values());
-    List<SqlColumn> all = Stream.concat(columns.stream(), onInsert.keySet().stream()).toList();
-    return session.update(
-        dialect.insert(name, all, Sql.of("SELECT ", Sql.join(", ", values), from)));
   }
 }

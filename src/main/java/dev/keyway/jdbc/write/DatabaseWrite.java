@@ -1,6 +1,5 @@
 package dev.keyway.jdbc.write;
 
-import dev.keyway.io.Part;
 import dev.keyway.io.Sink;
 import dev.keyway.jdbc.Database;
 import dev.keyway.jdbc.sql.TableName;
@@ -26,5 +25,10 @@ public interface DatabaseWrite {
   }
 
   /** Starts to publish what the sink staged. For this package's use. */
-  TableLoad publication(List<Part> parts);
+  TableLoad publication(StagedRows staged);
+
+  /** For the plan and the summary: the columns that it ignores, and those that it does not fill. */
+  default List<String> notes() {
+    return List.of();
+  }
 }

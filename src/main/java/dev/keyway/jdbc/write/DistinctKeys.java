@@ -1,6 +1,7 @@
 package dev.keyway.jdbc.write;
 
 import dev.keyway.data.Batch;
+import dev.keyway.data.BatchBuilder;
 import dev.keyway.data.Bytes;
 import dev.keyway.data.Column;
 import dev.keyway.data.ColumnBuilder;
@@ -11,32 +12,57 @@ import dev.keyway.data.Schema;
 import dev.keyway.data.Type;
 import dev.keyway.match.KeyTable;
 import dev.keyway.match.Keys;
+import dev.keyway.match.Order;
 import dev.keyway.spill.Batches;
 import dev.keyway.spill.PartitioningSpiller;
 import dev.keyway.spill.SpillFile;
-import it.unimi.dsi.fastutil.longs.LongArrayList;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
+import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.BitSet;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
- * Finds the rows that repeat an earlier one, and fails if two rows of a key differ. Many rows are
- * checked in {@link PartitioningSpiller}, so the heap holds little more than a bit a row.
+ * Keeps one row of each key: the last in an order or, without one, the first of rows that are all
+ * equal. Many rows are checked in partitions, so the heap holds little more than a bit a row.
  */
 public final class DistinctKeys {
   private static final int SHARE_OF_HEAP = 8;
   private static final int BYTES_A_KEY = 100;
 
-  /** A row is checked as its key's columns and then a digest of all its values. */
-  private final Schema digested;
+  private final Schema schema;
+  private final int[] key;
+  private final List<Order> order;
+  private final Path spillFolder;
 
+  /** What rows of a key are compared by: the order's columns, or else a digest of all values. */
+  private final Schema ranks;
+
+  /** The encoding of keys in rows that have the ranks, and then the key's columns. */
   private final Keys keys;
-  private final long keysAtOnce;
-  private final BitSet repeats = new BitSet();
 
-  private DistinctKeys(Schema key, long keysAtOnce) {
-    this.keysAtOnce = keysAtOnce;
-    digested = key.append(new Field("digest", Type.INT));
-    keys = encoding(key, key.all());
+  private final BitSet superseded = new BitSet();
+
+  /** For one use, on rows with this schema. */
+  public DistinctKeys(Schema schema, int[] key, List<Order> order, Path spillFolder) {
+    this.schema = schema;
+    this.key = key;
+    this.order = order;
+    this.spillFolder = spillFolder;
+    ranks =
+        order.isEmpty() ? Schema.of(new Field("digest", Type.INT)) : schema.select(orderColumns());
+    keys = encoding(ranked(), IntStream.range(ranks.size(), ranks.size() + key.length).toArray());
+  }
+
+  private int[] orderColumns() {
+    return order.stream().mapToInt(Order::column).toArray();
+  }
+
+  private Schema ranked() {
+    return new Schema(
+        Stream.concat(ranks.fields().stream(), schema.select(key).fields().stream()).toList());
   }
 
   /** The encoding of a write's keys, which is NULL for a key with a NULL. */
@@ -48,44 +74,45 @@ public final class DistinctKeys {
   /** The failure for two different rows with a key, which is given as a message shows it. */
   public static KeywayException conflict(String key) {
     return KeywayException.failed(
-        "two different rows have the key %s; keep one of them with distinct or aggregate, or add to key"
+        "two different rows have the key %s; if they are changes of one row, say with order_by which is the last (and with delete_when which delete it), and otherwise add to key"
             .formatted(key));
   }
 
   /**
-   * The positions of the rows that repeat an earlier one. A key with a NULL repeats nothing.
+   * The origins of the rows that give way to another. A key with a NULL gives way to none.
    *
-   * @param count how many rows there are
+   * @param rows with their positions as origins
+   * @param count about how many they are
    */
-  static BitSet repeats(Batches rows, long count, Schema schema, int[] key) throws SQLException {
-    return repeats(
-        rows, count, schema, key, Runtime.getRuntime().maxMemory() / SHARE_OF_HEAP / BYTES_A_KEY);
+  BitSet superseded(Batches rows, long count) throws SQLException {
+    return superseded(rows, count, Runtime.getRuntime().maxMemory() / SHARE_OF_HEAP / BYTES_A_KEY);
   }
 
-  public static BitSet repeats(Batches rows, long count, Schema schema, int[] key, long keysAtOnce)
-      throws SQLException {
-    if (count >= Integer.MAX_VALUE) {
-      throw KeywayException.failed(
-          "one update or upsert takes at most "
-              + (Integer.MAX_VALUE - 1)
-              + " rows; load them in several runs");
-    }
-    DistinctKeys distinct = new DistinctKeys(schema.select(key), keysAtOnce);
+  /** The same, holding at most about so many keys at a time. */
+  public BitSet superseded(Batches rows, long count, long keysAtOnce) throws SQLException {
     Keys values = Keys.grouping(schema, schema.all());
-    Batches digests =
-        rows.positioned()
-            .map(
-                batch ->
-                    batch.select(key).with(key.length, digest(values.encode(batch, Rejects.FAIL))));
+    int[] orderColumns = orderColumns();
+    Batches ranked =
+        rows.map(
+            batch -> {
+              Batch narrow =
+                  order.isEmpty()
+                      ? batch.withColumns(digest(values.encode(batch, Rejects.FAIL)))
+                      : batch.select(orderColumns);
+              for (int column : key) {
+                narrow = narrow.with(narrow.width(), batch.column(column));
+              }
+              return narrow;
+            });
     if (count <= keysAtOnce) {
-      distinct.mark(digests, count);
+      ranked.forEach(new Winners((int) count)::add);
     } else {
-      try (PartitioningSpiller shares = new PartitioningSpiller(distinct.digested, distinct.keys)) {
-        digests.forEach(shares::add);
-        distinct.mark(shares);
+      try (PartitioningSpiller partitions = new PartitioningSpiller(ranked(), keys, spillFolder)) {
+        ranked.forEach(partitions::add);
+        mark(partitions, keysAtOnce);
       }
     }
-    return distinct.repeats;
+    return superseded;
   }
 
   private static Column digest(Column encoded) {
@@ -96,39 +123,80 @@ public final class DistinctKeys {
     return digests.build();
   }
 
-  private void mark(PartitioningSpiller shares) throws SQLException {
-    for (int share = 0; share < PartitioningSpiller.COUNT; share++) {
-      try (SpillFile file = shares.get(share)) {
-        if (file.size() <= keysAtOnce || shares.isDeepest()) {
-          mark(file.rows(), Math.min(file.size(), keysAtOnce));
+  private void mark(PartitioningSpiller partitions, long keysAtOnce) throws SQLException {
+    for (int partition = 0; partition < PartitioningSpiller.COUNT; partition++) {
+      try (SpillFile file = partitions.get(partition)) {
+        if (file.size() <= keysAtOnce || partitions.isDeepest()) {
+          file.rows().forEach(new Winners((int) Math.min(file.size(), keysAtOnce))::add);
         } else {
-          try (PartitioningSpiller smaller = shares.divide(share)) {
-            mark(smaller);
+          try (PartitioningSpiller smaller = partitions.divide(partition)) {
+            mark(smaller, keysAtOnce);
           }
         }
       }
     }
   }
 
-  private void mark(Batches rows, long expectedKeys) throws SQLException {
-    KeyTable seen = new KeyTable((int) expectedKeys);
-    LongArrayList digests = new LongArrayList();
-    rows.forEach(batch -> mark(batch, seen.add(keys.encode(batch, Rejects.FAIL)), digests));
-  }
+  /** The ranks of the row that counts so far for each key of one partition. */
+  private final class Winners {
+    private final KeyTable seen;
+    private final BatchBuilder held = new BatchBuilder(ranks);
 
-  private void mark(Batch batch, int[] numbers, LongArrayList digests) {
-    Column digest = batch.column(batch.width() - 1);
-    for (int row = 0; row < numbers.length; row++) {
-      if (numbers[row] == digests.size()) {
-        digests.add(digest.getLong(row));
-      } else if (numbers[row] != KeyTable.NONE) {
-        if (digests.getLong(numbers[row]) != digest.getLong(row)) {
-          throw conflict(
-              Keys.describe(
-                  digested.select(keys.positions()).names(),
-                  batch.select(keys.positions()).texts(row)));
+    /** For each key's number, its row among those held. */
+    private final IntArrayList best = new IntArrayList();
+
+    Winners(int expectedKeys) {
+      seen = new KeyTable(expectedKeys);
+    }
+
+    void add(Batch batch) {
+      int[] numbers = seen.add(keys.encode(batch, Rejects.FAIL));
+      int start = held.size();
+      held.appendAll(batch.select(ranks.all()));
+      Batch rows = held.snapshot();
+      for (int row = 0; row < numbers.length; row++) {
+        int number = numbers[row];
+        if (number == best.size()) {
+          best.add(start + row);
+        } else if (number != KeyTable.NONE) {
+          int rival = best.getInt(number);
+          if (order.isEmpty() && !rows.column(0).same(start + row, rows.column(0), rival)) {
+            throw conflict(
+                Keys.describe(
+                    schema.select(key).names(), batch.select(keys.positions()).texts(row)));
+          }
+          boolean wins = !order.isEmpty() && compare(rows, start + row, rival) >= 0;
+          superseded.set((int) rows.origin(wins ? best.set(number, start + row) : start + row));
         }
-        repeats.set((int) batch.origin(row));
+      }
+      if (held.size() > 2 * best.size() + Batch.ROWS) {
+        forgetLosers();
+      }
+    }
+
+    private int compare(Batch rows, int one, int other) {
+      for (int i = 0; i < order.size(); i++) {
+        Column column = rows.column(i);
+        Order by = order.get(i);
+        int sign;
+        if (column.isNull(one) || column.isNull(other)) {
+          sign =
+              Boolean.compare(column.isNull(one), column.isNull(other))
+                  * (by.nullsFirst() ? -1 : 1);
+        } else {
+          sign = Integer.signum(column.compare(one, column, other)) * (by.descending() ? -1 : 1);
+        }
+        if (sign != 0) {
+          return sign;
+        }
+      }
+      return 0;
+    }
+
+    private void forgetLosers() {
+      held.appendAll(held.build().gather(best.elements(), best.size()));
+      for (int number = 0; number < best.size(); number++) {
+        best.set(number, number);
       }
     }
   }

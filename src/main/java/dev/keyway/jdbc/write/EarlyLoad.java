@@ -9,6 +9,7 @@ import dev.keyway.jdbc.SpareConnections;
 import dev.keyway.jdbc.dialect.postgres.CopyLoader;
 import dev.keyway.jdbc.sql.Sql;
 import dev.keyway.jdbc.sql.SqlColumn;
+import dev.keyway.jdbc.sql.TableName;
 import java.sql.SQLException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * tables that could tell when they were loaded, or how often: those with triggers, or with defaults
  * such as a sequence or the time.
  */
-public final class EarlyLoad implements AutoCloseable {
+public final class EarlyLoad implements AutoCloseable, SpareConnections.Holder {
   private static final String IS_PLAIN =
       """
       ::text::regclass AND relkind IN ('r', 'p') AND NOT EXISTS (SELECT FROM pg_trigger WHERE NOT tgisinternal
@@ -111,7 +112,10 @@ public final class EarlyLoad implements AutoCloseable {
 
   private boolean begin(Session open) throws SQLException {
     open.execute("SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = 100");
-    String lock = "SELECT pg_try_advisory_xact_lock(" + plan.table().name().lock() + ")::int";
+    TableName table = plan.table().name();
+    String lock =
+        "SELECT (pg_try_advisory_xact_lock(%s) AND pg_try_advisory_xact_lock(%s))::int"
+            .formatted(table.reservation().lock(), table.lock());
     if (!isPlain(open) || open.count(Sql.of(lock)) == 0) {
       return false;
     }
@@ -130,10 +134,10 @@ public final class EarlyLoad implements AutoCloseable {
   /**
    * Hands over its transaction, to be completed with the write's other parts.
    *
-   * @param parts all of the write's, of which those that it was given are the first
+   * @param staged all of the write's parts, of which those that it was given are the first
    * @return null if it has given up, or never began
    */
-  public @Nullable Resumed resume(List<Part> parts) {
+  public @Nullable Resumed resume(StagedRows staged) {
     attempt(open -> !plan.replaces() || countLatecomers(open) == 0);
     attempt(
         open -> {
@@ -143,7 +147,9 @@ public final class EarlyLoad implements AutoCloseable {
     synchronized (this) {
       Session open = isOver ? null : exchange(null);
       close();
-      return open == null ? null : new Resumed(open, Insertion.after(plan, parts, loaded, deleted));
+      return open == null
+          ? null
+          : new Resumed(open, new Insertion(plan, staged).after(loaded, deleted));
     }
   }
 
@@ -163,6 +169,7 @@ public final class EarlyLoad implements AutoCloseable {
   }
 
   /** Breaks off its connection, from any thread, unless it was resumed. */
+  @Override
   public synchronized void abort() {
     isOver = true;
     if (session != null) {

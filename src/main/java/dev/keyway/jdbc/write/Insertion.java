@@ -26,42 +26,42 @@ import org.jspecify.annotations.Nullable;
 final class Insertion implements TableLoad {
   private final TablePlan plan;
   private final Batches rows;
-  private final @Nullable List<Part> parts;
-  private final long count;
-  private final Map<String, Long> counts = new LinkedHashMap<>();
+  private final StagedRows staged;
+
+  /** Whether the parts are in the form of the plan's loader. */
+  private final boolean isEncoded;
+
   private @Nullable NewRows newRows;
   private int loadedEarly;
+  private long deleted;
 
   /** Starts to publish what the plan's sink staged. */
-  Insertion(TablePlan plan, List<Part> parts) {
-    this(plan, plan.rows(parts), parts, Batches.count(parts));
+  Insertion(TablePlan plan, StagedRows staged) {
+    this(plan, staged, plan.sink().read(staged), plan.isDirect());
   }
 
   /** Starts to publish rows that have the plan's staged columns. */
-  Insertion(TablePlan plan, Batches rows, long count) {
-    this(plan, rows, null, count);
+  Insertion(TablePlan plan, StagedRows staged, Batches rows) {
+    this(plan, staged, rows, false);
   }
 
-  private Insertion(TablePlan plan, Batches rows, @Nullable List<Part> parts, long count) {
+  private Insertion(TablePlan plan, StagedRows staged, Batches rows, boolean isEncoded) {
     this.plan = plan;
+    this.staged = staged;
     this.rows = rows;
-    this.parts = parts;
-    this.count = count;
+    this.isEncoded = isEncoded;
   }
 
-  /** What is left once an {@link EarlyLoad} has done any deleting, and loaded the first parts. */
-  static Insertion after(TablePlan plan, List<Part> parts, int loaded, long deleted) {
-    Insertion rest = new Insertion(plan, parts);
-    rest.loadedEarly = loaded;
-    if (plan.replaces()) {
-      rest.counts.put("deleted", deleted);
-    }
-    return rest;
+  /** Takes over from an {@link EarlyLoad} that has done any deleting, and loaded so many parts. */
+  Insertion after(int loaded, long deletedEarly) {
+    loadedEarly = loaded;
+    deleted = deletedEarly;
+    return this;
   }
 
   @Override
   public void prepare(Session session) throws SQLException {
-    newRows = new NewRows(session, plan);
+    newRows = new NewRows(session, plan, staged.spillFolder());
   }
 
   @Override
@@ -71,18 +71,28 @@ final class Insertion implements TableLoad {
 
   @Override
   public void delete(Session session) throws SQLException {
-    long deleted = plan.delete(session);
-    if (deleted > 0 && count == 0 && !plan.settings().allowEmpty()) {
-      throw KeywayException.failed(
-          "the input is empty, and replace would delete %s %s of %s; set allow_empty: true if that is meant"
-              .formatted(deleted, deleted == 1 ? "row" : "rows", plan.settings().table()));
-    }
-    counts.put("deleted", deleted);
+    deleted = plan.delete(session);
   }
 
   @Override
-  public Map<String, Long> load(Session session) throws SQLException {
-    if (parts != null && plan.isDirect()) {
+  public Map<String, Long> counts() {
+    Map<String, Long> counts = new LinkedHashMap<>();
+    if (plan.replaces()) {
+      counts.put("deleted", deleted);
+    }
+    counts.put("inserted", staged.count());
+    return counts;
+  }
+
+  @Override
+  public void load(Session session) throws SQLException {
+    long count = staged.count();
+    staged.rejections().checkReplace(plan.settings().table(), deleted, count);
+    if (count == 0) {
+      plan.checkEmptyInput("replace", deleted);
+    }
+    if (isEncoded) {
+      List<Part> parts = staged.parts();
       plan.loader().loadStaged(session, plan.name(), parts.subList(loadedEarly, parts.size()));
     } else {
       requireNonNull(newRows).insert(session, rows);
@@ -103,8 +113,9 @@ final class Insertion implements TableLoad {
                     outside == 1 ? "it" : "them"));
       }
     }
-    counts.put("inserted", count);
-    return counts;
+    if (count > 0) {
+      Sequences.advance(session, plan.table(), plan.mapping().columns());
+    }
   }
 
   /**
@@ -115,13 +126,13 @@ final class Insertion implements TableLoad {
     session.connection().rollback();
     Dialect dialect = session.dialect();
     UserSql where = UserSql.one("where", requireNonNull(plan.settings().where()), dialect);
-    List<SqlColumn> staged = plan.staged();
+    List<SqlColumn> columns = plan.staged();
     List<SqlColumn> named =
-        staged.stream().filter(column -> where.mentions(column.name())).toList();
+        columns.stream().filter(column -> where.mentions(column.name())).toList();
     try {
-      TemporaryTable copy = TemporaryTable.create(session, plan.table().name(), staged);
-      if (parts != null && plan.isDirect() && plan.table().takesBulkLoads()) {
-        copy.loadStaged(session, parts);
+      TemporaryTable copy = TemporaryTable.create(session, plan.table().name(), columns);
+      if (isEncoded && plan.table().takesBulkLoads()) {
+        copy.loadStaged(session, staged.parts());
       } else {
         copy.load(session, TemporaryTable.numbered(rows));
       }
@@ -129,7 +140,7 @@ final class Insertion implements TableLoad {
           named.stream()
               .map(
                   column ->
-                      copy.column(staged.indexOf(column)) + " AS " + dialect.quote(column.name()))
+                      copy.column(columns.indexOf(column)) + " AS " + dialect.quote(column.name()))
               .collect(Collectors.joining(", "));
       Sql outside =
           Sql.of(

@@ -25,23 +25,29 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Rows of an update in a temporary table that SQL can join to their table's rows by Keyway's rule,
- * whatever the collation. Each row is there once with its key's usual spelling, and once more for
- * each other spelling that the table has. It holds the compared columns, the key and the row's
- * origin.
+ * Rows of an update or a deletion in a temporary table that SQL can join to their table's rows by
+ * Keyway's rule, whatever the collation. Each row is there once with its key's usual spelling, and
+ * once more for each other spelling that the table has. It holds the compared columns, the key and
+ * the row's origin.
  */
 final class KeyedRows {
   private final TablePlan plan;
   private final Dialect dialect;
+  private final int[] positions;
   private final List<SqlColumn> compared;
   private final KeyVariants.Key key;
   private final TemporaryTable temporary;
 
-  /** Makes the temporary table. It is DDL: see {@link TableLoad#prepare}. */
-  KeyedRows(Session session, TablePlan plan) throws SQLException {
+  /**
+   * Makes the temporary table. It is DDL: see {@link TableLoad#prepare}.
+   *
+   * @param positions the mapping's columns to compare, beside the key
+   */
+  KeyedRows(Session session, TablePlan plan, int... positions) throws SQLException {
     this.plan = plan;
+    this.positions = positions;
     dialect = plan.dialect();
-    compared = SqlColumn.select(plan.mapping().columns(), plan.compared());
+    compared = SqlColumn.select(plan.mapping().columns(), positions);
     Table table = plan.table();
     List<SqlColumn> keyColumns = SqlColumn.select(plan.mapping().columns(), plan.key());
     key =
@@ -65,13 +71,13 @@ final class KeyedRows {
   }
 
   /** How the table spells its keys. Ask under its lock. */
-  KeyVariants spellings(Session session) throws SQLException {
+  KeyVariants variants(Session session) throws SQLException {
     return KeyVariants.scan(session, key, null);
   }
 
   /** Loads rows that start with the mapping's columns. */
-  void load(Session session, Batches rows, KeyVariants spellings) throws SQLException {
-    int[] positions = plan.compared();
+  void load(Session session, Batches rows, KeyVariants variants) throws SQLException {
+
     temporary.load(
         session,
         receiver ->
@@ -80,7 +86,7 @@ final class KeyedRows {
                   Batch values = batch.select(positions);
                   Batch keys = batch.select(plan.key());
                   receiver.accept(withKeys(values, usual(keys)));
-                  Batch others = spellings.others(keys);
+                  Batch others = variants.others(keys);
                   if (others.size() > 0) {
                     int[] copied =
                         IntStream.range(0, others.size())
@@ -117,11 +123,12 @@ final class KeyedRows {
   /**
    * Joins the rows to those of the table that meet the where.
    *
-   * @param matched gets the origins of the rows that have a partner
+   * @param counted the origins of the rows that take part
+   * @param matched gets those of the rows that have a partner
    * @param changed gets those of the rows that differ from a partner
    * @return how many rows of the table are partners
    */
-  long match(Session session, BitSet matched, BitSet changed) throws SQLException {
+  long match(Session session, BitSet counted, BitSet matched, BitSet changed) throws SQLException {
     String number = temporary.number();
     // One column is the least to send, so a change is told by the number's complement.
     String verdict =
@@ -136,21 +143,52 @@ final class KeyedRows {
             Sql.where(plan.where()),
             dialect.latestRows()),
         List.of(new SqlColumn("verdict", SqlType.BIGINT)),
-        batch -> {
-          partners[0] += batch.size();
-          note(batch.column(0), matched, changed);
-        });
+        batch -> partners[0] += note(batch.column(0), counted, matched, changed));
     return partners[0];
   }
 
-  private static void note(Column verdicts, BitSet matched, BitSet changed) {
+  private static int note(Column verdicts, BitSet counted, BitSet matched, BitSet changed) {
+    int partners = 0;
     for (int row = 0; row < verdicts.size(); row++) {
       int verdict = (int) verdicts.getLong(row);
-      matched.set(verdict < 0 ? ~verdict : verdict);
-      if (verdict < 0) {
-        changed.set(~verdict);
+      int origin = verdict < 0 ? ~verdict : verdict;
+      if (counted.get(origin)) {
+        partners++;
+        matched.set(origin);
+        if (verdict < 0) {
+          changed.set(origin);
+        }
       }
     }
+    return partners;
+  }
+
+  /**
+   * Adds the keys of the table's rows that meet the where and have no partner among other rows. It
+   * passes over keys with a NULL, which no input can hold.
+   *
+   * @return how many rows of the table those are
+   */
+  long addKeysAbsentFrom(Session session, KeyedRows others) throws SQLException {
+    List<String> columns = key.stored().stream().map(this::target).toList();
+    return temporary.insert(
+        session,
+        Sql.of(
+            "SELECT " + String.join(", ", columns) + ", 0 FROM " + plan.name(),
+            Sql.where(
+                Sql.of(String.join(" IS NOT NULL AND ", columns) + " IS NOT NULL"),
+                Sql.of("NOT " + others.hasPartner()),
+                plan.where())));
+  }
+
+  /** Deletes the partners that meet the where, and returns how many those are. */
+  long delete(Session session) throws SQLException {
+    return session.update(
+        Sql.of("DELETE FROM ", plan.name(), Sql.where(Sql.of(hasPartner()), plan.where())));
+  }
+
+  private String hasPartner() {
+    return "EXISTS (SELECT 1 FROM " + temporary.from() + " WHERE " + join() + ")";
   }
 
   /** Copies the rows' values to the partners that differ, and returns how many those are. */

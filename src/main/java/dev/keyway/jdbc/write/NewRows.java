@@ -4,17 +4,20 @@ import dev.keyway.jdbc.Session;
 import dev.keyway.jdbc.TemporaryTable;
 import dev.keyway.jdbc.sql.TableName;
 import dev.keyway.spill.Batches;
+import java.nio.file.Path;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
 /** Inserts rows into a plan's table in their order: directly, or with stamps by way of SQL. */
 final class NewRows {
   private final TablePlan plan;
+  private final Path spillFolder;
   private final @Nullable TemporaryTable temporary;
 
   /** May make a temporary table. It is DDL: see {@link TableLoad#prepare}. */
-  NewRows(Session session, TablePlan plan) throws SQLException {
+  NewRows(Session session, TablePlan plan, Path spillFolder) throws SQLException {
     this.plan = plan;
+    this.spillFolder = spillFolder;
     temporary =
         plan.isDirect() && !needsOneStatement(session, plan)
             ? null
@@ -34,7 +37,8 @@ final class NewRows {
       plan.loader().load(session, plan.name(), rows);
     } else {
       temporary.load(session, TemporaryTable.numbered(rows));
-      plan.mapping().insert(session, plan.table(), temporary, null);
+      new StampedInsert(plan.table(), plan.mapping().columns(), plan.mapping().onInsert())
+          .run(session, temporary, temporary.number(), spillFolder);
     }
   }
 }

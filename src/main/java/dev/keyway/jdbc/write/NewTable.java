@@ -12,7 +12,6 @@ import dev.keyway.jdbc.Session;
 import dev.keyway.jdbc.sql.DialectFeature;
 import dev.keyway.jdbc.sql.Table;
 import dev.keyway.jdbc.sql.TableName;
-import dev.keyway.spill.Batches;
 import java.sql.SQLException;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -29,12 +28,12 @@ public final class NewTable implements TableLoad {
   private final TableName name;
   private final Schema columns;
   private final WritePlan.Planner planner;
-  private final Batches rows;
-  private final long count;
+  private final Schema input;
+  private final StagedRows staged;
   private @Nullable TableLoad planned;
 
   /**
-   * Starts to publish so many rows of the input.
+   * Starts to publish rows that were staged with the input's columns.
    *
    * @param written the table's name as the user wrote it
    */
@@ -43,14 +42,14 @@ public final class NewTable implements TableLoad {
       TableName name,
       Schema columns,
       WritePlan.Planner planner,
-      Batches rows,
-      long count) {
+      Schema input,
+      StagedRows staged) {
     this.written = written;
     this.name = name;
     this.columns = columns;
     this.planner = planner;
-    this.rows = rows;
-    this.count = count;
+    this.input = input;
+    this.staged = staged;
   }
 
   /** The input's columns, under the names that {@code columns} gives them. */
@@ -100,7 +99,7 @@ public final class NewTable implements TableLoad {
       create(session, catalog);
     }
     Table table = catalog.describe(catalog.require(written, ""));
-    planned = planner.plan(session, table).publication(rows, count);
+    planned = planner.plan(session, table).publication(staged, input);
     planned.prepare(session);
   }
 
@@ -131,7 +130,17 @@ public final class NewTable implements TableLoad {
   }
 
   @Override
-  public Map<String, Long> load(Session session) throws SQLException {
-    return requireNonNull(planned).load(session);
+  public boolean mayDeleteLast() {
+    return requireNonNull(planned).mayDeleteLast();
+  }
+
+  @Override
+  public void load(Session session) throws SQLException {
+    requireNonNull(planned).load(session);
+  }
+
+  @Override
+  public Map<String, Long> counts() {
+    return requireNonNull(planned).counts();
   }
 }

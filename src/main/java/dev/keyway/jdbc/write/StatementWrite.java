@@ -5,7 +5,6 @@ import dev.keyway.data.KeywayException;
 import dev.keyway.data.Rejects;
 import dev.keyway.data.Schema;
 import dev.keyway.data.Variables;
-import dev.keyway.io.Part;
 import dev.keyway.io.Sink;
 import dev.keyway.jdbc.Catalog;
 import dev.keyway.jdbc.Database;
@@ -14,11 +13,9 @@ import dev.keyway.jdbc.Session;
 import dev.keyway.jdbc.sql.ColumnCoercion;
 import dev.keyway.jdbc.sql.TableName;
 import dev.keyway.jdbc.sql.UserSql;
-import dev.keyway.spill.Batches;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.BitSet;
-import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -95,7 +92,7 @@ public final class StatementWrite implements DatabaseWrite {
   }
 
   @Override
-  public TableLoad publication(List<Part> parts) {
+  public TableLoad publication(StagedRows staged) {
     return new TableLoad() {
       @Override
       public boolean mayMove() {
@@ -103,11 +100,15 @@ public final class StatementWrite implements DatabaseWrite {
       }
 
       @Override
-      public Map<String, Long> load(Session session) throws SQLException {
+      public void load(Session session) throws SQLException {
         try (PreparedStatement prepared = statement.prepare(session)) {
-          Batches.staged(parts, statement.targets()).forEach(batch -> execute(prepared, batch));
+          staged.read(statement.targets()).forEach(batch -> execute(prepared, batch));
         }
-        return Map.of("executed", Batches.count(parts));
+      }
+
+      @Override
+      public Map<String, Long> counts() {
+        return Map.of("executed", staged.count());
       }
     };
   }

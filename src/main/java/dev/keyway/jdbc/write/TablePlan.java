@@ -4,24 +4,18 @@ import dev.keyway.data.KeywayException;
 import dev.keyway.data.Rejects;
 import dev.keyway.data.Schema;
 import dev.keyway.data.Variables;
-import dev.keyway.io.Part;
 import dev.keyway.io.Sink;
 import dev.keyway.jdbc.Dialect;
 import dev.keyway.jdbc.Loader;
 import dev.keyway.jdbc.Session;
-import dev.keyway.jdbc.SqlFailures;
-import dev.keyway.jdbc.sql.DialectFeature;
 import dev.keyway.jdbc.sql.Sql;
 import dev.keyway.jdbc.sql.SqlColumn;
 import dev.keyway.jdbc.sql.Table;
 import dev.keyway.jdbc.sql.UserSql;
 import dev.keyway.spill.Batches;
-import java.sql.PreparedStatement;
 import java.sql.SQLException;
-import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
-import java.util.stream.IntStream;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * A write to a table that exists, checked against it.
  *
  * @param key positions among the mapping's columns
+ * @param compared the positions of those that an update compares and copies
  */
 public record TablePlan(
     Dialect dialect,
@@ -36,72 +31,43 @@ public record TablePlan(
     TableSettings settings,
     ColumnMapping mapping,
     int[] key,
-    @Nullable Sql where)
+    int[] compared,
+    @Nullable Sql where,
+    ChangeFeed feed,
+    List<String> notes)
     implements WritePlan {
   static TablePlan of(
       Session session, Table table, TableSettings settings, Schema input, Variables variables)
       throws SQLException {
     Dialect dialect = session.dialect();
     dialect.requireTransactional(session, table);
-    ColumnMapping mapping = ColumnMapping.of(dialect, table, settings, input, variables);
-    if (settings.mode() != TableSettings.Mode.UPDATE) {
-      mapping.requireComplete(table, input);
+    ColumnMapping mapping = ColumnMapping.of(session, table, settings, input, variables);
+    ChangeFeed feed =
+        ChangeFeed.of(settings, input, variables, mapping.columns(), mapping.inputs());
+    UnmappedColumns unmapped = new UnmappedColumns(table, settings, mapping, input, feed::reads);
+    if (settings.mode().inserts()) {
+      unmapped.requireValues(session);
     }
-    int[] key =
-        settings.key().stream()
-            .mapToInt(name -> mapping.position("key", name, table, input))
-            .distinct()
-            .toArray();
-    TablePlan plan =
-        new TablePlan(
-            dialect,
-            table,
-            settings,
-            mapping,
-            key,
-            UserSql.condition(settings.where(), dialect, variables));
-    if (settings.mode() == TableSettings.Mode.UPDATE && plan.compared().length == 0) {
+    int[] key = mapping.positions("key", settings.key(), table, input);
+    boolean writesValues = settings.mode() != TableSettings.Mode.DELETE;
+    if (writesValues) {
+      unmapped.refuseMisspellings();
+    }
+    int[] compared = mapping.updated(settings, table, input);
+    if (settings.mode() == TableSettings.Mode.UPDATE && compared.length == 0) {
       throw KeywayException.invalid(
           "the input has no column of "
               + table.name().name()
               + " but its key, so there is nothing to update; map one with columns");
     }
-    plan.checkSql(session);
-    return plan;
-  }
-
-  /** Has the database look over the user's SQL. */
-  public void checkSql(Session session) throws SQLException {
+    Sql where = UserSql.condition(settings.where(), dialect, variables);
     if (where != null) {
-      dialect.describe(session, Sql.of("SELECT 1 FROM ", name(), Sql.where(where)));
+      dialect.describe(
+          session, Sql.of("SELECT 1 FROM ", table.name().sql(dialect), Sql.where(where)));
     }
-    for (Map<SqlColumn, Sql> stamps : List.of(mapping.onInsert(), mapping.onUpdate())) {
-      for (Map.Entry<SqlColumn, Sql> stamp : stamps.entrySet()) {
-        if (dialect.has(DialectFeature.DESCRIBES_PARAMETERS)
-            && stamp.getKey().fill() != SqlColumn.Fill.IDENTITY) {
-          try (PreparedStatement update =
-              session.prepare(
-                  Sql.of(
-                      "UPDATE ",
-                      name(),
-                      " SET ",
-                      dialect.quote(stamp.getKey().name()),
-                      " = ",
-                      stamp.getValue()))) {
-            update.getParameterMetaData();
-          } catch (SQLException e) {
-            if (SqlFailures.isOutage(e)) {
-              throw e;
-            }
-            throw KeywayException.invalid(
-                "the database refuses the SQL for %s: %s. It cannot use the input's columns, which columns maps; and text needs single quotes, which YAML keeps only inside others: \"'N'\"."
-                    .formatted(
-                        KeywayException.quote(stamp.getKey().name()), SqlFailures.describe(e)),
-                e);
-          }
-        }
-      }
-    }
+    mapping.checkStamps(session, table);
+    List<String> notes = writesValues ? unmapped.notes(Set.of()) : List.of();
+    return new TablePlan(dialect, table, settings, mapping, key, compared, where, feed, notes);
   }
 
   String name() {
@@ -121,16 +87,13 @@ public record TablePlan(
     return session.count(Sql.of("SELECT COUNT(*) FROM ", name(), Sql.where(where)));
   }
 
-  /** The positions among the mapping's columns of those that an update compares and copies. */
-  public int[] compared() {
-    List<SqlColumn> columns = mapping.columns();
-    return IntStream.range(0, columns.size())
-        .filter(i -> Arrays.stream(key).noneMatch(position -> position == i))
-        .filter(
-            i ->
-                columns.get(i).fill() != SqlColumn.Fill.IDENTITY
-                    && !mapping.onUpdate().containsKey(columns.get(i)))
-        .toArray();
+  /** Refuses to let an empty input delete rows, unless that is allowed. */
+  void checkEmptyInput(String setting, long deleted) {
+    if (deleted > 0 && !settings.allowEmpty()) {
+      throw KeywayException.failed(
+          "the input is empty, and %s would delete %s %s of %s; set allow_empty: true if that is meant"
+              .formatted(setting, deleted, deleted == 1 ? "row" : "rows", settings.table()));
+    }
   }
 
   /** Whether the table's primary key finds the rows that have a key. */
@@ -150,7 +113,7 @@ public record TablePlan(
    * The columns of the staged rows: the mapping's, and in a direct load those that are left NULL.
    */
   List<SqlColumn> staged() {
-    return isDirect()
+    return isDirect() && settings.mode().inserts()
         ? Stream.concat(mapping.columns().stream(), mapping.onInsert().keySet().stream()).toList()
         : mapping.columns();
   }
@@ -165,27 +128,28 @@ public record TablePlan(
         mapping.inputs(),
         staged(),
         settings.mode() == TableSettings.Mode.UPSERT ? key : new int[0],
+        feed,
         isDirect() && !settings.mode().isKeyed() ? loader().sink() : Sink.batches());
   }
 
-  /** Reads back what the {@link #sink} staged. */
-  Batches rows(List<Part> parts) {
-    return Batches.staged(parts, SqlColumn.schema(staged()));
-  }
-
   @Override
-  public TableLoad publication(List<Part> parts) {
+  public TableLoad publication(StagedRows staged) {
     return settings.mode().isKeyed()
-        ? new Upsert(this, rows(parts), Batches.count(parts))
-        : new Insertion(this, parts);
+        ? publication(staged, sink().read(staged))
+        : new Insertion(this, staged);
   }
 
   @Override
-  public TableLoad publication(Batches input, long count) {
+  public TableLoad publication(StagedRows staged, Schema input) {
     TableSink sink = sink();
-    Batches rows = input.map(batch -> sink.convert(batch, Rejects.FAIL));
-    return settings.mode().isKeyed()
-        ? new Upsert(this, rows, count)
-        : new Insertion(this, rows, count);
+    return publication(staged, staged.read(input).map(batch -> sink.convert(batch, Rejects.FAIL)));
+  }
+
+  private TableLoad publication(StagedRows staged, Batches rows) {
+    return switch (settings.mode()) {
+      case APPEND, REPLACE -> new Insertion(this, staged, rows);
+      case DELETE -> new Deletion(this, staged, rows);
+      default -> new Upsert(this, staged, rows);
+    };
   }
 }

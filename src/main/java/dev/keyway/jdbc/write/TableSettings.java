@@ -1,6 +1,9 @@
 package dev.keyway.jdbc.write;
 
+import dev.keyway.data.KeywayException;
+import dev.keyway.match.Order;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -9,9 +12,12 @@ import org.jspecify.annotations.Nullable;
  *
  * @param columns for further columns of the table, the input's column that fills each; null leaves
  *     it NULL in new rows
- * @param where SQL for the database: the rows that are replaced, or that may be updated
+ * @param where SQL for the database: the rows that may be replaced, updated or deleted
  * @param onInsert SQL for the database, by column, that stamps a new row
  * @param onUpdate the same for a changed row
+ * @param insertOnly the columns that the input fills in new rows and never updates
+ * @param orderBy the input's columns by which the last of a key's rows counts
+ * @param deleteWhen an expression over the input that marks a row as the deletion of its key
  */
 public record TableSettings(
     String table,
@@ -22,18 +28,78 @@ public record TableSettings(
     boolean allowEmpty,
     List<String> key,
     Map<String, String> onInsert,
-    Map<String, String> onUpdate) {
+    Map<String, String> onUpdate,
+    List<String> insertOnly,
+    List<Order> orderBy,
+    @Nullable String deleteWhen,
+    Deletes deletes) {
   /** What becomes of the table's rows. */
   public enum Mode {
     APPEND,
     REPLACE,
     UPDATE,
     UPSERT,
+    DELETE,
     /** See {@code HistoryWrite}. */
     HISTORY;
 
     boolean isKeyed() {
-      return this == UPDATE || this == UPSERT || this == HISTORY;
+      return this != APPEND && this != REPLACE;
+    }
+
+    boolean inserts() {
+      return this != UPDATE && this != DELETE;
+    }
+
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+
+  /** What becomes of the keys that the input lacks. */
+  public enum Deletes {
+    KEEP,
+    CLOSE,
+    DELETE
+  }
+
+  /** Whether the input holds every key that still exists. */
+  public boolean isSnapshot() {
+    return deletes != Deletes.KEEP;
+  }
+
+  /** Refuses a setting that the mode lacks, or has no use for. */
+  public void checkCombination() {
+    if (mode.isKeyed() && key.isEmpty()) {
+      throw KeywayException.invalid(
+          "mode: " + mode + " needs a key: the columns that find a row in the table");
+    }
+    allow("key", !key.isEmpty(), mode.isKeyed(), "use mode: update or upsert");
+    boolean updates = mode.isKeyed() && mode != Mode.DELETE;
+    allow("on_update", !onUpdate.isEmpty(), updates, "use mode: update or upsert");
+    allow("order_by", !orderBy.isEmpty(), updates, "use mode: update or upsert, or a sort step");
+    allow("where", where != null, mode != Mode.APPEND, "use mode: replace, or a filter step");
+    allow("on_insert", !onInsert.isEmpty(), mode.inserts(), "use mode: upsert");
+    boolean merges = updates && mode.inserts();
+    allow("insert_only", !insertOnly.isEmpty(), merges, "use mode: upsert or history");
+    allow("delete_when", deleteWhen != null, merges, "use mode: upsert or history");
+    allow(
+        "deletes: close",
+        deletes == Deletes.CLOSE,
+        mode == Mode.HISTORY,
+        "use mode: history, or mode: upsert with deletes: delete");
+    allow(
+        "deletes: delete",
+        deletes == Deletes.DELETE,
+        mode == Mode.UPSERT,
+        "use mode: upsert, or mode: history with deletes: close");
+  }
+
+  private void allow(String setting, boolean isGiven, boolean applies, String advice) {
+    if (isGiven && !applies) {
+      throw KeywayException.invalid(
+          "%s does nothing with mode: %s; %s".formatted(setting, mode, advice));
     }
   }
 }

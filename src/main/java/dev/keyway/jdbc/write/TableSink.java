@@ -3,9 +3,11 @@ package dev.keyway.jdbc.write;
 import dev.keyway.data.Batch;
 import dev.keyway.data.Column;
 import dev.keyway.data.Rejects;
+import dev.keyway.data.Schema;
 import dev.keyway.io.Sink;
 import dev.keyway.jdbc.sql.ColumnCoercion;
 import dev.keyway.jdbc.sql.SqlColumn;
+import dev.keyway.spill.Batches;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
@@ -14,10 +16,12 @@ import java.util.List;
  * Stages rows in a table's types, without those that the table would refuse.
  *
  * @param inputs for each column, the input's; any further columns are NULL
- * @param key the positions among the columns that must not be NULL because they are an upsert's key
+ * @param key the positions among the columns that must not be NULL because they are the key of an
+ *     upsert or a history
  * @param format what the converted rows are staged by
  */
-public record TableSink(int[] inputs, List<SqlColumn> columns, int[] key, Sink format)
+public record TableSink(
+    int[] inputs, List<SqlColumn> columns, int[] key, ChangeFeed feed, Sink format)
     implements Sink {
   @Override
   public Writer open(OutputStream out) throws IOException {
@@ -31,6 +35,23 @@ public record TableSink(int[] inputs, List<SqlColumn> columns, int[] key, Sink f
       selected =
           selected.with(i, Column.constant(columns.get(i).type().type(), null, batch.size()));
     }
-    return ColumnCoercion.fit(selected, columns, key, rejects);
+    return feed.isPlain()
+        ? ColumnCoercion.fit(selected, columns, key, rejects)
+        : feed.stage(batch, selected, this, rejects);
+  }
+
+  @Override
+  public boolean stagesRejectedRows() {
+    return feed.isSnapshot();
+  }
+
+  /** The columns of what {@link #convert} gives. */
+  Schema schema() {
+    return feed.schema(SqlColumn.schema(columns));
+  }
+
+  /** Reads back what it staged as batches. */
+  public Batches read(StagedRows staged) {
+    return staged.read(schema());
   }
 }

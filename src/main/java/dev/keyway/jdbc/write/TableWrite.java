@@ -1,17 +1,13 @@
 package dev.keyway.jdbc.write;
 
-import dev.keyway.data.KeywayException;
 import dev.keyway.data.Schema;
 import dev.keyway.data.Variables;
-import dev.keyway.io.Part;
 import dev.keyway.io.Sink;
 import dev.keyway.jdbc.Catalog;
 import dev.keyway.jdbc.Database;
 import dev.keyway.jdbc.sql.TableName;
 import dev.keyway.jdbc.sql.UserSql;
-import dev.keyway.spill.Batches;
 import java.util.List;
-import java.util.Locale;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +18,7 @@ public final class TableWrite implements DatabaseWrite {
   private final TableName target;
   private final String server;
   private final Sink sink;
-  private final Function<List<Part>, TableLoad> publisher;
+  private final Function<StagedRows, TableLoad> publisher;
   private final @Nullable WritePlan existing;
 
   private TableWrite(
@@ -30,7 +26,7 @@ public final class TableWrite implements DatabaseWrite {
       TableName target,
       String server,
       Sink sink,
-      Function<List<Part>, TableLoad> publisher,
+      Function<StagedRows, TableLoad> publisher,
       @Nullable WritePlan existing) {
     this.existing = existing;
     this.database = database;
@@ -45,11 +41,12 @@ public final class TableWrite implements DatabaseWrite {
    */
   public static TableWrite plan(
       Database db, TableSettings settings, Schema input, Variables variables) {
-    checkCombination(settings);
+    settings.checkCombination();
     return plan(
         db,
         settings,
         input,
+        variables,
         () -> {
           Schema columns = NewTable.columns(settings, input);
           UserSql.condition(settings.where(), db.dialect(), variables);
@@ -67,6 +64,7 @@ public final class TableWrite implements DatabaseWrite {
       Database db,
       TableSettings settings,
       Schema input,
+      Variables variables,
       Supplier<Schema> newColumns,
       WritePlan.Planner planner) {
     return db.plan(
@@ -76,48 +74,19 @@ public final class TableWrite implements DatabaseWrite {
           if (settings.create() && catalog.find(settings.table()) == null) {
             TableName name = catalog.place(settings.table());
             Schema columns = newColumns.get();
+            ChangeFeed.of(settings, input, variables, List.of(), new int[0]);
             return new TableWrite(
                 db,
                 name,
                 catalog.server(),
                 Sink.batches(),
-                parts ->
-                    new NewTable(
-                        settings.table(),
-                        name,
-                        columns,
-                        planner,
-                        Batches.staged(parts, input),
-                        Batches.count(parts)),
+                staged -> new NewTable(settings.table(), name, columns, planner, input, staged),
                 null);
           }
           TableName name = catalog.require(settings.table(), " To make it, set create: true.");
           WritePlan plan = planner.plan(session, catalog.describe(name));
           return new TableWrite(db, name, catalog.server(), plan.sink(), plan::publication, plan);
         });
-  }
-
-  public static void checkCombination(TableSettings settings) {
-    TableSettings.Mode mode = settings.mode();
-    String name = "mode: " + mode.name().toLowerCase(Locale.ROOT);
-    if (mode.isKeyed() && settings.key().isEmpty()) {
-      throw KeywayException.invalid(
-          name + " needs a key: the columns that find a row in the table");
-    }
-    if (!mode.isKeyed() && !(settings.key().isEmpty() && settings.onUpdate().isEmpty())) {
-      throw KeywayException.invalid(
-          (settings.key().isEmpty() ? "on_update" : "key")
-              + " does nothing with "
-              + name
-              + "; use mode: update or upsert");
-    }
-    if (mode == TableSettings.Mode.APPEND && settings.where() != null) {
-      throw KeywayException.invalid(
-          "where does nothing with " + name + "; use mode: replace, or a filter step");
-    }
-    if (mode == TableSettings.Mode.UPDATE && !settings.onInsert().isEmpty()) {
-      throw KeywayException.invalid("on_insert does nothing with " + name + "; use mode: upsert");
-    }
   }
 
   @Override
@@ -146,7 +115,12 @@ public final class TableWrite implements DatabaseWrite {
   }
 
   @Override
-  public TableLoad publication(List<Part> parts) {
-    return publisher.apply(parts);
+  public TableLoad publication(StagedRows staged) {
+    return publisher.apply(staged);
+  }
+
+  @Override
+  public List<String> notes() {
+    return existing == null ? List.of() : existing.notes();
   }
 }

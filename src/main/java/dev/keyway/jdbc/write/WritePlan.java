@@ -1,10 +1,9 @@
 package dev.keyway.jdbc.write;
 
-import dev.keyway.io.Part;
+import dev.keyway.data.Schema;
 import dev.keyway.io.Sink;
 import dev.keyway.jdbc.Session;
 import dev.keyway.jdbc.sql.Table;
-import dev.keyway.spill.Batches;
 import java.sql.SQLException;
 import java.util.List;
 
@@ -19,8 +18,11 @@ public interface WritePlan {
   Sink sink();
 
   /** Starts to publish what {@link #sink} staged. */
-  TableLoad publication(List<Part> parts);
+  TableLoad publication(StagedRows staged);
 
-  /** Starts to publish so many rows of the input, which no sink has converted. */
-  TableLoad publication(Batches input, long count);
+  /** Starts to publish rows that were staged with the input's columns, and not converted. */
+  TableLoad publication(StagedRows staged, Schema input);
+
+  /** See {@link DatabaseWrite#notes}. */
+  List<String> notes();
 }

@@ -80,6 +80,7 @@ final class LookupPlanner {
       planning.staleness().lookup(written, lookup.missing() == MissingPolicy.INSERT);
     }
     if (lookup.maxMissing() != null) {
+      plan.limitedLookups().add(written.name());
       plan.checks().add(new Plan.Check(written.name(), lookup.maxMissing()::check));
     }
     return planned;

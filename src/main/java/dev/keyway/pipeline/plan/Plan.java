@@ -3,12 +3,15 @@ package dev.keyway.pipeline.plan;
 import dev.keyway.engine.Flow;
 import dev.keyway.engine.Graph;
 import dev.keyway.engine.manifest.StepCounts;
+import dev.keyway.engine.manifest.TaskResult;
 import dev.keyway.file.FileWrite;
 import dev.keyway.io.Source;
 import dev.keyway.jdbc.Database;
 import dev.keyway.jdbc.read.Snapshots;
 import dev.keyway.jdbc.write.DatabaseWrite;
+import dev.keyway.jdbc.write.Rejections;
 import dev.keyway.pipeline.Link;
+import dev.keyway.step.Counters;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -16,6 +19,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
 /**
@@ -27,6 +31,8 @@ import java.util.function.Consumer;
  * @param counts the variable that each count step sets
  * @param shows how many rows each show step prints
  * @param checks what the steps' counts must pass before anything is published
+ * @param limitedLookups those that have {@code max_missing}
+ * @param rereadWrites the writes whose tables the job also reads
  * @param unchecked why planning stopped early, which only a check allows; otherwise empty
  */
 public record Plan(
@@ -40,6 +46,8 @@ public record Plan(
     Map<String, String> counts,
     Map<String, Integer> shows,
     List<Check> checks,
+    Set<String> limitedLookups,
+    Set<String> rereadWrites,
     List<String> unchecked) {
 
   /** A test of one step's counts over the whole job. It throws to fail the run. */
@@ -57,6 +65,8 @@ public record Plan(
         new LinkedHashMap<>(),
         new LinkedHashMap<>(),
         new ArrayList<>(),
+        new HashSet<>(),
+        new HashSet<>(),
         new ArrayList<>());
   }
 
@@ -65,10 +75,11 @@ public record Plan(
   }
 
   /**
-   * The earlier steps whose rejected rows are kept from a step: their other rows reach it, and
-   * their errors output does not. Steps that only feed a lookup's reference are left out.
+   * The rows that a write rejected, and those that earlier steps set aside on outputs that do not
+   * reach it. Steps with a limit of their own are left out, as are those that only feed a lookup's
+   * reference.
    */
-  public List<PlannedStep> rejectingBefore(String name) {
+  public Rejections rejections(String name, TaskResult manifest) {
     Set<Link> reaching = new HashSet<>();
     Set<String> upstream = new HashSet<>(Set.of(name));
     for (int i = steps.size() - 1; i >= 0; i--) {
@@ -80,10 +91,27 @@ public record Plan(
         }
       }
     }
-    upstream.remove(name);
-    return steps.stream()
-        .filter(step -> upstream.contains(step.name()) && step.step().redirectsErrors())
-        .filter(step -> !reaching.contains(new Link(step.name(), Flow.ERRORS)))
-        .toList();
+    List<Rejections.ByStep> found = new ArrayList<>();
+    for (PlannedStep step : steps) {
+      StepCounts done = manifest.stepCounts(step.name());
+      BiConsumer<String, Rejections.Cause> add =
+          (output, cause) -> {
+            long rows = done.count(Counters.ofOutput(output));
+            if (rows > 0
+                && upstream.contains(step.name())
+                && !reaching.contains(new Link(step.name(), output))) {
+              found.add(new Rejections.ByStep(step.name(), cause, rows, step.given(done)));
+            }
+          };
+      if (step.maxErrors() == null) {
+        add.accept(
+            Flow.ERRORS,
+            step.name().equals(name) ? Rejections.Cause.OWN_ERRORS : Rejections.Cause.ERRORS);
+      }
+      if (step.lookup() != null && !limitedLookups.contains(step.name())) {
+        add.accept(Counters.MISSING, Rejections.Cause.MISSING);
+      }
+    }
+    return new Rejections(found);
   }
 }

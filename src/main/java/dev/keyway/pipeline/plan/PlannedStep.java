@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param inputs what it reads; a lookup's reference comes last
  * @param outputs each output's columns, the main one first
  * @param maxErrors the most rows that it may send to its errors output, or null for no limit
+ * @param notes what a reader should know of it, such as the columns that a write ignores
  */
 public record PlannedStep(
     Step step,
@@ -31,7 +32,8 @@ public record PlannedStep(
     List<Link> inputs,
     Map<String, Schema> outputs,
     LookupBuilder.@Nullable Planned lookup,
-    @Nullable RowLimit maxErrors) {
+    @Nullable RowLimit maxErrors,
+    List<String> notes) {
   static final String REFERENCE = "reference";
 
   /** A step with no limit on its errors. */
@@ -42,7 +44,7 @@ public record PlannedStep(
       List<Link> inputs,
       Map<String, Schema> outputs,
       LookupBuilder.@Nullable Planned lookup) {
-    this(step, kind, detail, inputs, outputs, lookup, null);
+    this(step, kind, detail, inputs, outputs, lookup, null, List.of());
   }
 
   public boolean isReference() {
@@ -63,13 +65,17 @@ public record PlannedStep(
     return counts.count(Counters.ofOutput(Flow.ERRORS));
   }
 
+  /** How many rows it was given or, if it is a source, read. */
+  long given(StepCounts counts) {
+    return inputs.isEmpty()
+        ? rejected(counts) + counts.count(Counters.ROWS_OUT)
+        : counts.count(Counters.ROWS_IN);
+  }
+
   /** Throws if it rejected more rows than {@code max_errors} allows. */
   void checkErrors(StepCounts counts) {
     long rejected = rejected(counts);
-    long rows =
-        inputs.isEmpty()
-            ? rejected + counts.count(Counters.ROWS_OUT)
-            : counts.count(Counters.ROWS_IN);
+    long rows = given(counts);
     if (maxErrors != null && maxErrors.isExceeded(rejected, rows)) {
       throw KeywayException.failed(
           "%s of %s rows are bad, more than max_errors: %s allows; mend them, or raise the limit. To see them, use keyway preview --step %s"

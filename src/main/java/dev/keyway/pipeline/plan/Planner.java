@@ -52,6 +52,7 @@ public final class Planner {
       }
     }
     planning.staleness().check();
+    planning.plan().rereadWrites().addAll(planning.staleness().rereadWrites());
     for (ConfigNode script : binding.file().root().list("after")) {
       contention.after(script, binding.database(script.get("connection")));
     }

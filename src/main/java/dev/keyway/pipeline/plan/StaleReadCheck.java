@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Refuses a file in which a lookup would miss rows that the same run adds. */
@@ -105,7 +106,11 @@ final class StaleReadCheck {
   }
 
   void write(StepSetting step, DatabaseWrite table) {
-    writes.add(new Write(step, read -> read.tables() != null && read.tables().include(table)));
+    writes.add(
+        new Write(
+            step,
+            read ->
+                read.tables() != null && read.tables().include(table.target(), table.tableId())));
   }
 
   void write(StepSetting step, FileWrite file) {
@@ -120,6 +125,18 @@ final class StaleReadCheck {
               + ", and one would replace the other; join their rows with union");
     }
     writes.add(new Write(step, read -> read.tables() == null && read.name().equals(file.path())));
+  }
+
+  /** The writes whose tables some step reads. */
+  List<String> rereadWrites() {
+    List<Read> tables =
+        Stream.concat(reads.values().stream(), uses.stream().map(Use::read))
+            .filter(read -> read.tables() != null)
+            .toList();
+    return writes.stream()
+        .filter(write -> tables.stream().anyMatch(write.changes()))
+        .map(write -> write.step().name())
+        .toList();
   }
 
   void check() {

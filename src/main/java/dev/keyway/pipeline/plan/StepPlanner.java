@@ -13,9 +13,11 @@ import dev.keyway.io.Source;
 import dev.keyway.jdbc.read.DatabaseSource;
 import dev.keyway.jdbc.write.DatabaseWrite;
 import dev.keyway.lookup.LookupBuilder;
+import dev.keyway.pipeline.FileShapes;
 import dev.keyway.pipeline.Link;
 import dev.keyway.pipeline.Scope;
 import dev.keyway.pipeline.StepSetting;
+import dev.keyway.pipeline.TableTarget;
 import dev.keyway.pipeline.step.SettingReader;
 import dev.keyway.pipeline.step.StepContext;
 import dev.keyway.pipeline.step.StepKind;
@@ -77,6 +79,7 @@ final class StepPlanner {
             .find("max_errors")
             .map(limit -> limit.locate("max_errors", () -> RowLimit.parse(scope.text(limit))))
             .orElse(null);
+    DatabaseWrite table = plan.tables().get(step.name());
     PlannedStep planned =
         new PlannedStep(
             step,
@@ -85,7 +88,8 @@ final class StepPlanner {
             written.links(),
             schemas,
             added.lookup(),
-            maxErrors);
+            maxErrors,
+            table == null ? List.of() : table.notes());
     plan.steps().add(planned);
     if (maxErrors != null) {
       plan.checks().add(new Plan.Check(step.name(), planned::checkErrors));
@@ -187,17 +191,20 @@ final class StepPlanner {
     if (planning.isPreview() && !step.redirectsErrors()) {
       return new StepOutputs(input);
     }
-    Targets targets = new Targets(planning.binding(), variables);
+
     Sink sink;
     String detail;
     if (body.has("file")) {
-      FileWrite file = targets.file(body, input.schema());
+      body.allowOnly(FileShapes.TARGET.names(), "a file");
+      FileWrite file = new FileWrite(FileShapes.target(body, scope), input.schema());
       plan.files().put(step.name(), file);
       planning.staleness().write(written, file);
       sink = file.sink();
       detail = file.path();
     } else {
-      DatabaseWrite table = planning.askDatabase(targets.database(body, input.schema()));
+      DatabaseWrite table =
+          planning.askDatabase(
+              TableTarget.read(body, input.schema(), planning.binding(), variables));
       plan.tables().put(step.name(), table);
       planning.staleness().write(written, table);
       contention.write(body, table);

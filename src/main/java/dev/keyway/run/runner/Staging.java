@@ -64,6 +64,11 @@ public final class Staging implements AutoCloseable {
     return new Workspace(folder.toString());
   }
 
+  /** A local folder for the launcher's own rows that do not fit its heap. */
+  public Path spillFolder() {
+    return folder;
+  }
+
   /** Notes an output file's draft, to be removed with the folder. */
   public void noteDraft(Path draft) {
     try {

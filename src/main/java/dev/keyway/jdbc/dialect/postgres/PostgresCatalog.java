@@ -41,6 +41,14 @@ final class PostgresCatalog extends Catalog {
         JOIN typed USING (attnum) JOIN pg_type t ON t.oid = type AND typtype <> 'd'
       ORDER BY a.attnum""";
 
+  /** A column without a default of its own has its domain's. */
+  private static final String DEFAULTS =
+      """
+      SELECT attname, coalesce(pg_get_expr(adbin, adrelid), pg_get_expr(typdefaultbin, 0))
+      FROM pg_attribute JOIN pg_type t ON t.oid = atttypid
+        LEFT JOIN pg_attrdef ON adrelid = attrelid AND adnum = attnum
+      WHERE attnum > 0 AND attrelid =\s""";
+
   PostgresCatalog(Session session) {
     super(session);
   }
@@ -100,6 +108,13 @@ final class PostgresCatalog extends Catalog {
     }
     return new Table(
         table, columns, key.values().stream().mapToInt(Integer::intValue).toArray(), takesCopy);
+  }
+
+  @Override
+  public Map<String, String> defaults(TableName table) throws SQLException {
+    return byName(
+        session.texts(
+            Sql.of(DEFAULTS, Value.text(table.sql(session.dialect())), "::text::regclass")));
   }
 
   /** A modifier is a length or a decimal's size, after four for a header, or a time's digits. */

@@ -19,6 +19,7 @@ import dev.keyway.jdbc.SqlFailures;
 import dev.keyway.jdbc.sql.ColumnCoercion;
 import dev.keyway.jdbc.sql.DialectFeature;
 import dev.keyway.jdbc.sql.JoinedUpdate;
+import dev.keyway.jdbc.sql.Sequence;
 import dev.keyway.jdbc.sql.Sql;
 import dev.keyway.jdbc.sql.SqlColumn;
 import dev.keyway.jdbc.sql.SqlType;
@@ -26,8 +27,10 @@ import dev.keyway.jdbc.sql.TableName;
 import dev.keyway.jdbc.sql.Values;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Savepoint;
+import java.sql.Statement;
 import java.sql.Types;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -100,7 +103,32 @@ public final class PostgresDialect extends Dialect {
   /** The driver would use the machine's time zone, and a shared scan would start mid-table. */
   @Override
   public void initialize(Connection connection, String url) throws SQLException {
-    Drivers.execute(connection, "SET TIME ZONE 'UTC'; SET synchronize_seqscans = off");
+    try (Statement statement = connection.createStatement();
+        ResultSet process =
+            statement.executeQuery(
+                "SELECT pg_backend_pid(), set_config('TimeZone', 'UTC', false), set_config('synchronize_seqscans', 'off', false)")) {
+      // A pool such as PgBouncer makes up its process number. Its clients share the server's
+      // sessions, in which their named statements would collide.
+      PGConnection driver = connection.unwrap(PGConnection.class);
+      if (process.next() && process.getInt(1) != driver.getBackendPID()) {
+        driver.setPrepareThreshold(0);
+      }
+    }
+  }
+
+  /**
+   * The driver names a statement that it describes, whatever it was told. Behind a pool that name
+   * would stay in the server's session, where the next client's is the same.
+   */
+  @Override
+  public List<SqlColumn> describe(Session session, Sql query) throws SQLException {
+    if (session.connection().unwrap(PGConnection.class).getPrepareThreshold() != 0) {
+      return super.describe(session, query);
+    }
+    session.execute("DEALLOCATE ALL");
+    List<SqlColumn> columns = super.describe(session, query);
+    session.execute("DEALLOCATE ALL");
+    return columns;
   }
 
   @Override
@@ -388,6 +416,50 @@ public final class PostgresDialect extends Dialect {
 
   @Override
   public void limitLockWait(Session session, Duration limit) throws SQLException {
-    session.execute("SET lock_timeout = " + limit.toMillis());
+    session.execute("SET LOCAL lock_timeout = " + limit.toMillis());
+  }
+
+  @Override
+  public void allowIdling(Session session) throws SQLException {
+    session.execute("SET LOCAL idle_in_transaction_session_timeout = 0");
+  }
+
+  @Override
+  public @Nullable Sequence sequence(Session session, TableName table, SqlColumn column)
+      throws SQLException {
+    String name =
+        column.fill() == SqlColumn.Fill.IDENTITY
+            ? session.text(
+                Sql.of(
+                    "SELECT quote_literal(pg_get_serial_sequence(",
+                    Value.text(table.sql(this)),
+                    "::text, ",
+                    Value.text(column.name()),
+                    "::text))"))
+            : inDefault(session, table, column, "nextval\\(('.*')::regclass\\)");
+    if (name == null || name.isEmpty()) {
+      return null;
+    }
+    String identifier = session.text(Sql.of("SELECT " + name + "::regclass"));
+    return Sequence.of(
+        session.texts(
+            Sql.of(
+                "SELECT last_value + is_called::int * seqincrement::numeric, seqincrement FROM pg_sequence, ",
+                identifier + " WHERE seqrelid = " + name + "::regclass")),
+        next -> "SELECT setval(" + name + ", " + next + ", false)");
+  }
+
+  /** Behind a pool of connections, the session outlives the run. */
+  @Override
+  public String createTemporary(Session session, String name, String selectList, String from)
+      throws SQLException {
+    session.execute(
+        "CREATE TEMPORARY TABLE "
+            + name
+            + " ON COMMIT DROP AS SELECT "
+            + selectList
+            + " FROM "
+            + from);
+    return name;
   }
 }
