@@ -1,6 +1,7 @@
 package dev.keyway.cli;
 
 import dev.keyway.data.KeywayException;
+import dev.keyway.io.Storage;
 import dev.keyway.pipeline.Arguments;
 import dev.keyway.run.runner.RunOptions;
 import java.io.PrintWriter;
@@ -38,8 +39,9 @@ abstract class PipelineCommand implements Callable<Integer> {
 
   @Option(
       names = "--runner",
-      paramLabel = "direct|flink",
-      description = "The Beam runner. The default is direct.")
+      paramLabel = "NAME",
+      description =
+          "The Beam runner: direct (the default), flink, or one whose jars you have added.")
   private @Nullable String runner;
 
   @Option(
@@ -57,8 +59,9 @@ abstract class PipelineCommand implements Callable<Integer> {
   @Option(
       names = "--temp-dir",
       paramLabel = "DIR",
-      description = "Where rows are staged. A cluster's workers must share it.")
-  private @Nullable Path tempDir;
+      description =
+          "Where rows are staged: a folder, or a URL such as s3://bucket/tmp. A cluster's workers must reach it.")
+  private @Nullable String tempDir;
 
   @Option(names = "--refresh", description = "Rebuilds reference caches, whatever their age.")
   private boolean refresh;
@@ -86,9 +89,8 @@ abstract class PipelineCommand implements Callable<Integer> {
     Map<String, String> beam = Refusals.pairs("--beam", beamOptions);
     String chosen =
         Objects.requireNonNullElse(runner, flinkMaster == null ? keyway.defaultRunner() : "flink");
-    if (!List.of("direct", "flink").contains(chosen)) {
-      throw KeywayException.invalid(
-          "--runner is " + KeywayException.quote(chosen) + "; it must be direct or flink");
+    if (chosen.equals("direct")) {
+      chosen = beam.getOrDefault("runner", chosen);
     }
     if (flinkMaster != null && !chosen.equals("flink")) {
       throw KeywayException.invalid("--flink-master needs --runner flink");
@@ -96,10 +98,11 @@ abstract class PipelineCommand implements Callable<Integer> {
     if (parallelism != null && parallelism < 1) {
       throw KeywayException.invalid("--parallelism is " + parallelism + "; it must be at least 1");
     }
-    Path temp =
-        tempDir != null
-            ? tempDir
-            : Path.of(beam.getOrDefault("tempLocation", System.getProperty("java.io.tmpdir")));
+    String temp =
+        Storage.checked(
+            tempDir != null
+                ? tempDir
+                : beam.getOrDefault("tempLocation", System.getProperty("java.io.tmpdir")));
     return new RunOptions(chosen, flinkMaster, parallelism, beam, temp, refresh);
   }
 

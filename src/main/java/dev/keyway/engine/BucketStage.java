@@ -10,10 +10,10 @@ public interface BucketStage extends Serializable {
   /**
    * Processes some keys' rows. Both sides can be read any number of times.
    *
-   * @param held rows few enough to be held in memory, unless they share one key
-   * @param streamed the other side's rows with those keys, however many; none unless it is a join
+   * @param build rows few enough to be held in memory, unless they share one key
+   * @param probe the other side's rows with those keys, however many; none unless it is a join
    */
-  void process(ExchangeSource held, ExchangeSource streamed, Context context) throws IOException;
+  void process(ExchangeSource build, ExchangeSource probe, Context context) throws IOException;
 
   /** Whether a join's large buckets are worth a second shuffle, which spreads their pieces. */
   default boolean spreadsHotKeys() {

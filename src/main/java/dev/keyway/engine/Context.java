@@ -7,6 +7,8 @@ import dev.keyway.data.KeywayException;
 import dev.keyway.data.Rejects;
 import dev.keyway.engine.exchange.Exchange;
 import dev.keyway.engine.manifest.StepCounts;
+import dev.keyway.spill.HeapBudget;
+import java.nio.file.Path;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
@@ -53,6 +55,11 @@ public final class Context {
     return task.job().place(origin);
   }
 
+  /** A local folder for the files that the stage spills and reads back itself. */
+  public Path scratch() {
+    return task.job().scratch();
+  }
+
   /** A value that this JVM's tasks make once, and share until the job ends. */
   public <T> T shared(String key, Class<T> type, Supplier<T> maker) {
     return task.shared().get(key, type, maker);
@@ -63,10 +70,10 @@ public final class Context {
     return shared(
         "rows " + broadcast.id(),
         Batch.class,
-        () -> surveyed(task.broadcast(broadcast).load(Runtime.getRuntime().maxMemory())));
+        () -> surveyed(task.broadcast(broadcast).load(HeapBudget.WHOLE.bytes())));
   }
 
-  /** One look at each of a few values spares one for every row that takes it. */
+  /** Checks a small reference's text once for what CSV must quote, so that writers need not. */
   private static Batch surveyed(Batch rows) {
     Column[] columns = rows.columns();
     for (int i = 0; i < columns.length && rows.size() <= MOST_SURVEYED; i++) {

@@ -3,6 +3,7 @@ package dev.keyway.engine;
 import dev.keyway.data.Batch;
 import dev.keyway.data.Schema;
 import dev.keyway.engine.exchange.Exchange;
+import dev.keyway.engine.exchange.ExchangeMode;
 import dev.keyway.engine.exchange.ExchangeSource;
 import dev.keyway.engine.manifest.StepCounts;
 import dev.keyway.io.Size;
@@ -111,7 +112,7 @@ public final class Flow {
     return graph.exchange(step, ports, id -> new Exchange(id, schema, null, 1, false));
   }
 
-  /** Spools these rows for {@code BeamTranslator#blocks}. */
+  /** Lets these rows leave the graph, for a caller's own transforms. */
   public Exchange exit(Step step) {
     return graph.exchange(step, ports, id -> new Exchange(id, schema, null, 1, true));
   }
@@ -122,9 +123,9 @@ public final class Flow {
     return graph.exchange(step, ports, id -> new Exchange(id, schema, keys, count, false));
   }
 
-  /** Whether a shuffle holds these rows themselves in memory, and not handles to them. */
+  /** Whether these rows themselves cross Beam's shuffle, and not their offsets in files. */
   public boolean isCarried() {
-    return graph.carriesRows();
+    return graph.workers().exchangeMode() == ExchangeMode.INLINE;
   }
 
   /** How many buckets make each small enough to hold. The same on every runner and heap. */
@@ -147,10 +148,9 @@ public final class Flow {
   }
 
   /** Gives the matching buckets of two exchanges to a stage, by CoGroupByKey. */
-  public Flow cogroup(
-      Step step, Exchange held, Exchange streamed, BucketStage stage, Schema output) {
+  public Flow cogroup(Step step, Exchange build, Exchange probe, BucketStage stage, Schema output) {
     return graph.root(
-        step, new Root.Shuffled(new Shuffle(held, streamed, false, stage)), output, size);
+        step, new Root.Shuffled(new Shuffle(build, probe, false, stage)), output, size);
   }
 
   List<StageNode.Port> ports() {

@@ -1,17 +1,15 @@
 package dev.keyway.engine;
 
 import dev.keyway.data.Schema;
-import dev.keyway.engine.beam.BeamTranslator;
 import dev.keyway.engine.exchange.Exchange;
 import dev.keyway.engine.exchange.ShuffleBlock;
-import dev.keyway.engine.manifest.LocalManifest;
-import dev.keyway.engine.manifest.Workspace;
 import dev.keyway.io.Size;
 import dev.keyway.io.Source;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -22,19 +20,27 @@ import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.values.PCollection;
 import org.jspecify.annotations.Nullable;
 
-/** The flows of one Beam job, until {@link #expand} turns them into transforms. */
+/** The flows of one job, until they are translated into Beam's transforms. */
 public final class Graph {
   /** The columns of a read's {@link Flow#ERRORS}. */
   public static final Schema READ_ERRORS = ReadWork.ERRORS;
 
+  private final Workers workers;
   private final List<StageNode> nodes = new ArrayList<>();
   private final Map<Integer, Root> roots = new TreeMap<>();
   private final BitSet dropped = new BitSet();
+
+  public Graph(Workers workers) {
+    this.workers = workers;
+  }
+
+  public Workers workers() {
+    return workers;
+  }
 
   /** All columns of a source, as the input whose progress a run shows. */
   public Flow read(Step step, Source source) {
@@ -69,11 +75,6 @@ public final class Graph {
         .toList();
   }
 
-  /** Whether rows come from the caller's transforms, and so will travel inside the blocks. */
-  public boolean carriesRows() {
-    return roots.values().stream().anyMatch(Root.Given.class::isInstance);
-  }
-
   /** Drops everything that these rows do not depend on. */
   public void keepOnly(Flow flow) {
     dropped.set(0, nodes.size());
@@ -87,30 +88,24 @@ public final class Graph {
     }
   }
 
-  /**
-   * Adds the transforms to a pipeline.
-   *
-   * @param pipeline asked once the sources are split, so that Beam can start up meanwhile
-   * @param workspace where to spool and stage
-   * @param local where the results go if each task runs once, in this JVM; otherwise null
-   */
-  public BeamTranslator expand(
-      Supplier<Pipeline> pipeline,
-      Workspace workspace,
-      int parallelism,
-      @Nullable LocalManifest local) {
-    return new BeamTranslator(this, pipeline, workspace, parallelism, local);
+  /** The ids of the exchanges that stages read as side inputs. */
+  public Set<Integer> broadcasts() {
+    return nodes.stream()
+        .filter(node -> !dropped.get(node.id()))
+        .flatMap(node -> node.broadcasts().stream())
+        .map(Exchange::id)
+        .collect(Collectors.toSet());
   }
 
-  /**
-   * Adds the transforms to a caller's pipeline, with no workspace.
-   *
-   * @param eachResult takes each task's result in the task's own DoFn, which spares the DoFn an
-   *     output and leaves the job without a manifest; or null
-   */
-  public BeamTranslator expandInto(
-      Pipeline pipeline, int parallelism, BeamTranslator.@Nullable ResultListener eachResult) {
-    return new BeamTranslator(this, () -> pipeline, null, parallelism, eachResult);
+  /** The ids of the exchanges that lookups look in: the broadcasts, and each join's build side. */
+  public Set<Integer> references() {
+    Set<Integer> ids = new HashSet<>(broadcasts());
+    for (Root root : roots.values()) {
+      if (root instanceof Root.Shuffled shuffled && shuffled.shuffle().probe() != null) {
+        ids.add(shuffled.shuffle().build().id());
+      }
+    }
+    return ids;
   }
 
   Flow root(Step step, Root root, Schema schema, Supplier<Size> size) {
@@ -127,7 +122,7 @@ public final class Graph {
 
   Exchange exchange(Step step, List<StageNode.Port> inputs, IntFunction<Exchange> withId) {
     Exchange exchange = withId.apply(nodes.size());
-    add(step, exchange, inputs, List.of());
+    add(step, new ExchangeStage(exchange), inputs, List.of());
     return exchange;
   }
 
@@ -169,7 +164,7 @@ public final class Graph {
   }
 
   /** The roots whose tasks must all end before this one's can start. */
-  Set<Integer> prerequisites(int root) {
+  public Set<Integer> prerequisites(int root) {
     return fused(root).stream()
         .flatMap(node -> awaited(node).stream())
         .flatMap(exchange -> rootsOf(exchange.id()).stream())

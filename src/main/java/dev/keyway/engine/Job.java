@@ -3,22 +3,38 @@ package dev.keyway.engine;
 import dev.keyway.data.Origins;
 import dev.keyway.engine.manifest.Workspace;
 import java.io.Serializable;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What all tasks of one expanded graph have in common.
+ * What all tasks of one translated graph have in common.
  *
- * @param workspace null if batches travel inside the PCollections instead
+ * @param workspace null in a caller's own pipeline, which has no launcher
  * @param places what a message calls each split, by its number
- * @param leastKeys how many keys a shuffle needs to keep every thread busy
+ * @param references the exchanges that lookups look in
  */
-public record Job(String id, @Nullable Workspace workspace, List<String> places, int leastKeys)
+public record Job(
+    String id,
+    @Nullable Workspace workspace,
+    Workers workers,
+    List<String> places,
+    Set<Integer> references)
     implements Serializable {
+
   String place(long origin) {
     long split = Origins.split(origin);
     return split < 0 || split >= places.size()
         ? "a row"
         : places.get((int) split) + " " + Origins.line(origin);
+  }
+
+  /** A local folder for the files that a task spills and reads back itself. */
+  public Path scratch() {
+    return Path.of(
+        workspace == null || workers.kind() == Workers.Kind.CLUSTER
+            ? System.getProperty("java.io.tmpdir")
+            : workspace.localFolder());
   }
 }

@@ -12,8 +12,7 @@ import dev.keyway.data.Type;
 import dev.keyway.engine.manifest.Workspace;
 import dev.keyway.io.Split;
 import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.util.concurrent.TimeUnit;
+import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param showsProgress whether its rows count towards the run's progress
  */
 record ReadWork(int root, int number, @Nullable Split split, boolean showsProgress)
-    implements Work {
+    implements Work, Serializable {
   /** The columns of the lines that cannot be read. */
   static final Schema ERRORS =
       Schema.of(
@@ -31,8 +30,6 @@ record ReadWork(int root, int number, @Nullable Split split, boolean showsProgre
           new Field("line", Type.INT),
           new Field("raw", Type.TEXT),
           new Field("error", Type.TEXT));
-
-  private static final long PROGRESS_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
   @Override
   public long order() {
@@ -51,7 +48,6 @@ record ReadWork(int root, int number, @Nullable Split split, boolean showsProgre
       return;
     }
     reading.flushErrors();
-    reading.noteProgress();
   }
 
   /** Ends a read whose rows nobody wants any more. */
@@ -62,11 +58,16 @@ record ReadWork(int root, int number, @Nullable Split split, boolean showsProgre
   private final class Reading implements Split.Receiver {
     private final Context context;
     private final BatchBuilder errors = new BatchBuilder(ERRORS);
-    private long rows;
-    private long lastNoted = System.nanoTime();
+    private final @Nullable ProgressCounter progress;
 
     Reading(Context context) {
       this.context = context;
+      Workspace workspace = context.task().job().workspace();
+      progress =
+          workspace == null || !showsProgress
+              ? null
+              : context.shared(
+                  "progress", ProgressCounter.class, () -> new ProgressCounter(workspace));
     }
 
     @Override
@@ -75,12 +76,11 @@ record ReadWork(int root, int number, @Nullable Split split, boolean showsProgre
           .output(Flow.MAIN)
           .accept(batch.withOrigins(row -> Origins.of(number, batch.origin(row))));
       flushErrors();
-      rows += batch.size();
+      if (progress != null) {
+        progress.add(batch.size());
+      }
       if (context.task().isSatisfied()) {
         throw new Satisfied();
-      }
-      if (System.nanoTime() - lastNoted > PROGRESS_NANOS) {
-        noteProgress();
       }
     }
 
@@ -109,18 +109,6 @@ record ReadWork(int root, int number, @Nullable Split split, boolean showsProgre
     void flushErrors() {
       if (errors.size() > 0) {
         context.output(Flow.ERRORS).accept(errors.build().sortByOrigin());
-      }
-    }
-
-    void noteProgress() {
-      Workspace workspace = context.task().job().workspace();
-      lastNoted = System.nanoTime();
-      try {
-        if (workspace != null && showsProgress) {
-          workspace.writeProgress(number, rows);
-        }
-      } catch (IOException e) {
-        throw new UncheckedIOException(e);
       }
     }
   }

@@ -19,7 +19,7 @@ public final class Reads {
   private final Map<Integer, List<Work>> worksByDepth = new HashMap<>();
 
   /** Splits every source. */
-  public Reads(Graph graph, int parallelism) {
+  public Reads(Graph graph) {
     this.graph = graph;
     graph
         .roots()
@@ -28,15 +28,15 @@ public final class Reads {
               if (root instanceof Root.Read read) {
                 worksByDepth
                     .computeIfAbsent(depth(id), depth -> new ArrayList<>())
-                    .addAll(split(id, read, parallelism));
+                    .addAll(split(id, read));
               }
             });
   }
 
-  private List<Work> split(int id, Root.Read read, int parallelism) {
+  private List<Work> split(int id, Root.Read read) {
     List<Work> works = new ArrayList<>();
     try {
-      for (Split split : read.source().splits(read.columns(), parallelism)) {
+      for (Split split : read.source().splits(read.columns(), graph.workers().parallelism())) {
         if (places.size() == Origins.MOST_SPLITS) {
           throw KeywayException.invalid(
               "one pipeline reads at most "

@@ -3,10 +3,9 @@ package dev.keyway.engine;
 import dev.keyway.data.Schema;
 import dev.keyway.engine.exchange.ShuffleBlock;
 import java.io.IOException;
-import java.io.Serializable;
 
-/** One element of a segment's input: what one task has to do. */
-public interface Work extends Serializable {
+/** What one task has to do. */
+public interface Work {
   /** The id of the node at which its rows enter. */
   int root();
 

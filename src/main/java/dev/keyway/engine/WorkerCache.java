@@ -1,11 +1,17 @@
 package dev.keyway.engine;
 
+import dev.keyway.data.KeywayException;
+import dev.keyway.engine.manifest.Workspace;
+import dev.keyway.spill.HeapBudget;
+import java.io.Closeable;
+import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /** What one job's tasks share within a JVM. It lasts while any DoFn of the job is set up. */
@@ -17,6 +23,8 @@ public final class WorkerCache {
   private int users;
   private int runningTasks;
   private volatile boolean isStopped;
+  private volatile @Nullable KeywayException abortion;
+  private @Nullable Closeable started;
 
   private static final class Slot {
     @Nullable Object value;
@@ -29,7 +37,26 @@ public final class WorkerCache {
   }
 
   public static synchronized void release(String job) {
-    JOBS.computeIfPresent(job, (id, shared) -> --shared.users == 0 ? null : shared);
+    WorkerCache cache = JOBS.get(job);
+    if (cache != null && --cache.users == 0) {
+      JOBS.remove(job);
+      cache.end();
+    }
+  }
+
+  /** Sets this JVM up for the job, unless one of its DoFns has done so. */
+  public synchronized void startOnce(Job job, WorkerHook hook) throws IOException {
+    Workspace workspace = job.workspace();
+    if (started == null && workspace != null) {
+      if (job.workers().tasksEach() > 0) {
+        HeapBudget.divideAmong(job.workers().tasksEach());
+      }
+      started = hook.start(workspace, failure -> abortion = failure);
+    }
+  }
+
+  private synchronized void end() {
+    IOUtils.closeQuietly(started);
   }
 
   public <T> T get(String key, Class<T> type, Supplier<T> maker) {
@@ -53,6 +80,10 @@ public final class WorkerCache {
   }
 
   public void checkRunning() {
+    KeywayException reason = abortion;
+    if (reason != null) {
+      throw reason;
+    }
     // A runner interrupts the tasks that it cancels.
     if (isStopped || Thread.currentThread().isInterrupted()) {
       throw new CancellationException("the run was stopped");

@@ -14,6 +14,7 @@ import dev.keyway.match.Index;
 import dev.keyway.match.KeyTable;
 import dev.keyway.match.Keys;
 import dev.keyway.match.Matcher;
+import dev.keyway.spill.HeapBudget;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -27,9 +28,7 @@ import java.util.stream.IntStream;
 record QueryJoin(JoinSpec join, Candidates candidates, int cacheRows) implements Stage {
   private static final int ROWS_A_FETCH = 32 * Batch.ROWS;
   private static final long BYTES_A_FETCH =
-      Math.min(
-          4L * Batch.BYTES,
-          Runtime.getRuntime().maxMemory() / 12 / Runtime.getRuntime().availableProcessors());
+      Math.min(4L * Batch.BYTES, HeapBudget.QUERY_BATCH.bytes());
 
   /** Where candidates come from. */
   interface Candidates extends Serializable {

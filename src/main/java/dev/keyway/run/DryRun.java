@@ -76,7 +76,7 @@ public final class DryRun {
             binding,
             variables,
             new PlanOptions(
-                run.heap(),
+                run.workers(),
                 run.refreshesCaches(),
                 hasSkippedStatements || hasSkippedSteps,
                 hasSkippedSteps));

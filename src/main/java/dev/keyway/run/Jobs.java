@@ -1,26 +1,24 @@
 package dev.keyway.run;
 
 import dev.keyway.data.KeywayException;
-import dev.keyway.engine.beam.BeamTranslator;
+import dev.keyway.engine.beam.BeamJob;
 import dev.keyway.engine.manifest.Failure;
-import dev.keyway.engine.manifest.LocalManifest;
 import dev.keyway.engine.manifest.TaskResult;
 import dev.keyway.engine.manifest.Workspace;
 import dev.keyway.pipeline.plan.Plan;
 import dev.keyway.pipeline.plan.PlanOptions;
+import dev.keyway.run.runner.JobFailedException;
 import dev.keyway.run.runner.RunOptions;
 import dev.keyway.run.runner.Runner;
 import dev.keyway.run.runner.Staging;
 import java.io.IOException;
-import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 
 /** Runs plans as Beam jobs. */
-public final class Jobs implements AutoCloseable {
+final class Jobs implements AutoCloseable {
   private final RunOptions options;
   private final Runner runner;
   private final Cancellation cancellation;
@@ -32,7 +30,7 @@ public final class Jobs implements AutoCloseable {
   }
 
   PlanOptions purpose() {
-    return PlanOptions.run(runner.heap(), options.refresh());
+    return PlanOptions.run(runner.workers(), options.refresh());
   }
 
   void check(Plan plan) {
@@ -41,23 +39,39 @@ public final class Jobs implements AutoCloseable {
 
   Staging stage() {
     try {
-      return new Staging(options.tempDir());
+      return new Staging(options, runner.workers());
     } catch (IOException e) {
       throw Failure.explain(e);
     }
   }
 
   /**
-   * Runs a plan to its end, and returns the manifest.
+   * Runs a plan to its end, and returns the manifest. A job that the runner has lost, with no fault
+   * in its data, is submitted again; only the parts of the last one are in the manifest.
    *
-   * @param listener may hear the results of read tasks sooner, as {@link LocalManifest} says
+   * @param listener may hear the results of read tasks sooner, as {@link BeamJob} says
    */
   TaskResult run(Plan plan, Workspace workspace, Consumer<TaskResult> listener) {
     try {
-      LocalManifest local = runner.isLocal() ? new LocalManifest(listener) : null;
-      BeamTranslator job =
-          plan.graph().expand(() -> pipeline(workspace), workspace, runner.parallelism(), local);
-      return cancellation.interruptibly(() -> runner.run(job, workspace));
+      Runner.Restarts restarts = runner.restarts();
+      for (int restart = 0; ; restart++) {
+        BeamJob job = new BeamJob(plan.graph(), this::pipeline, workspace, runner.hook(), listener);
+        try {
+          return cancellation.interruptibly(
+              () -> job.run(pipeline -> runner.run(pipeline, workspace)));
+        } catch (JobFailedException failed) {
+          if (restart == restarts.most()
+              || workspace.readFailure().isPresent()
+              || known(failed).isPresent()) {
+            throw failed;
+          }
+          cancellation.interruptibly(
+              () -> {
+                Thread.sleep(restarts.delay().toMillis());
+                return true;
+              });
+        }
+      }
     } catch (IOException | RuntimeException | OutOfMemoryError thrown) {
       cancellation.check();
       throw explain(thrown, workspace);
@@ -66,9 +80,9 @@ public final class Jobs implements AutoCloseable {
     }
   }
 
-  private Pipeline pipeline(Workspace workspace) {
+  private Pipeline pipeline() {
     try {
-      return Pipeline.create(runner.options(workspace));
+      return Pipeline.create(runner.options());
     } catch (IOException e) {
       throw Failure.explain(e);
     }
@@ -84,25 +98,19 @@ public final class Jobs implements AutoCloseable {
     } catch (IOException unreadable) {
       thrown.addSuppressed(unreadable);
     }
-    List<Throwable> causes = ExceptionUtils.getThrowableList(thrown);
-    Throwable known =
-        causes.stream()
-            .filter(cause -> cause instanceof KeywayException || cause instanceof OutOfMemoryError)
-            .findFirst()
-            .orElse(null);
-    return known != null
-        ? Failure.explain(known)
-        : KeywayException.failed(
-            "the job failed: " + rootOf(thrown) + "; --debug shows more", thrown);
+    return known(thrown)
+        .map(Failure::explain)
+        .orElseGet(
+            () ->
+                KeywayException.failed(
+                    "the job failed: " + Failure.rootOf(thrown) + "; --debug shows more", thrown));
   }
 
-  /** The innermost cause, in one line. */
-  public static String rootOf(Throwable thrown) {
-    Throwable root = ExceptionUtils.getRootCause(thrown);
-    return Objects.requireNonNullElse(root.getMessage(), root.toString())
-        .lines()
-        .findFirst()
-        .orElse("");
+  /** The cause that Keyway has words for, if there is one. */
+  private static Optional<Throwable> known(Throwable thrown) {
+    return ExceptionUtils.getThrowableList(thrown).stream()
+        .filter(cause -> cause instanceof KeywayException || cause instanceof OutOfMemoryError)
+        .findFirst();
   }
 
   @Override

@@ -37,6 +37,15 @@ public final class SpillFile implements AutoCloseable {
     this.folder = folder;
   }
 
+  /** A new file to write and read, which goes when it is closed or the process ends. */
+  public static FileChannel create(Path folder) throws IOException {
+    return FileChannel.open(
+        Files.createTempFile(folder, "keyway-", ".rows"),
+        StandardOpenOption.READ,
+        StandardOpenOption.WRITE,
+        StandardOpenOption.DELETE_ON_CLOSE);
+  }
+
   public long size() {
     return size;
   }
@@ -60,12 +69,7 @@ public final class SpillFile implements AutoCloseable {
   private void drain() {
     try {
       if (file == null) {
-        file =
-            FileChannel.open(
-                Files.createTempFile(folder, "keyway-", ".rows"),
-                StandardOpenOption.READ,
-                StandardOpenOption.WRITE,
-                StandardOpenOption.DELETE_ON_CLOSE);
+        file = create(folder);
       }
 
       buffer.drainTo(Channels.newOutputStream(file));

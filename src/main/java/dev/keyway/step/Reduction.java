@@ -7,6 +7,7 @@ import dev.keyway.engine.Flow;
 import dev.keyway.engine.RowErrors;
 import dev.keyway.engine.Stage;
 import dev.keyway.io.Size;
+import dev.keyway.spill.HeapBudget;
 import java.util.function.Consumer;
 
 /**
@@ -15,7 +16,6 @@ import java.util.function.Consumer;
  */
 public abstract class Reduction implements Stage.Operator {
   private static final long MOST_HELD_BYTES = 64 << 20;
-  private static final int HEAP_SHARES_A_CORE = 8;
 
   /** With so many keys, and hardly one repeated, reducing costs more than shuffling. */
   private static final int KEYS_ON_TRIAL = 1 << 15;
@@ -31,11 +31,7 @@ public abstract class Reduction implements Stage.Operator {
   protected Reduction(Context context) {
     this.context = context;
     output = context.output(Flow.MAIN);
-    Runtime runtime = Runtime.getRuntime();
-    mostBytes =
-        Math.min(
-            MOST_HELD_BYTES,
-            runtime.maxMemory() / HEAP_SHARES_A_CORE / runtime.availableProcessors());
+    mostBytes = Math.min(MOST_HELD_BYTES, HeapBudget.REDUCTION.bytes());
   }
 
   /** Reduces rows into those that it holds. */

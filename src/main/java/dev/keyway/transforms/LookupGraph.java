@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.keyway.engine.Flow;
 import dev.keyway.engine.Graph;
 import dev.keyway.engine.Step;
+import dev.keyway.engine.Workers;
 import dev.keyway.engine.beam.BeamTranslator;
 import dev.keyway.engine.exchange.Exchange;
 import dev.keyway.engine.exchange.ShuffleBlock;
@@ -43,7 +44,7 @@ final class LookupGraph {
   private final String name;
   private final @Nullable JoinStrategy forced;
   private final Map<LookupSpec.Target, RowLayout> layouts;
-  private final Graph graph = new Graph();
+  private final Graph graph = new Graph(Workers.unknown(SPLITS));
   private final LookupBuilder lookups;
   private final Map<LookupSpec.Target, Reference> references = new HashMap<>();
   private final Map<LookupGroup.Output, Onward> exits = new LinkedHashMap<>();
@@ -210,7 +211,7 @@ final class LookupGraph {
     @Override
     public PCollectionTuple expand(PCollection<KV<Integer, ShuffleBlock>> input) {
       BeamTranslator expansion =
-          graph.expandInto(input.getPipeline(), SPLITS, totals.hasLimit() ? null : totals);
+          BeamTranslator.into(input.getPipeline(), graph, totals.hasLimit() ? null : totals);
       PCollectionTuple outputs = PCollectionTuple.empty(input.getPipeline());
       for (Map.Entry<String, Exchange> exit : exits.entrySet()) {
         outputs = outputs.and(exit.getKey(), expansion.blocks(exit.getValue()));

@@ -1,7 +1,7 @@
 package dev.keyway.transforms;
 
 import dev.keyway.data.KeywayException;
-import dev.keyway.engine.beam.BeamTranslator;
+import dev.keyway.engine.manifest.ResultListener;
 import dev.keyway.engine.manifest.StepCounts;
 import dev.keyway.engine.manifest.TaskResult;
 import dev.keyway.lookup.MissLimit;
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param limits by the lookups' names
  */
-record Totals(Map<String, @Nullable MissLimit> limits) implements BeamTranslator.ResultListener {
+record Totals(Map<String, @Nullable MissLimit> limits) implements ResultListener {
   private static final List<String> COUNTERS =
       List.of(Counters.MATCHED, Counters.MISSING, Counters.INSERTED);
 

@@ -2,13 +2,12 @@ package dev.keyway.engine.beam;
 
 import dev.keyway.engine.Job;
 import dev.keyway.engine.StageNode;
-import dev.keyway.engine.Work;
+import dev.keyway.engine.WorkerHook;
 import dev.keyway.engine.exchange.ShuffleBlock;
+import dev.keyway.engine.manifest.ResultListener;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
-import org.apache.beam.sdk.transforms.SerializableFunction;
 import org.apache.beam.sdk.util.SerializableUtils;
 import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.values.PCollectionView;
@@ -16,18 +15,20 @@ import org.apache.beam.sdk.values.TupleTag;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the tasks of one segment do. Immutable, so each JVM has one for all its threads.
+ * What the tasks of one DoFn do. Immutable, so each JVM has one for all its threads.
  *
  * @param eachResult takes each task's result; null if the results are an output
  */
 record FusedStages<T>(
     Job job,
-    SerializableFunction<T, Stream<Work>> works,
+    WorkerHook hook,
+    TaskInput.Tasks<T> tasks,
     Map<Integer, List<StageNode>> nodesByRoot,
     Map<Integer, TupleTag<KV<Integer, ShuffleBlock>>> tagsByExchange,
     List<PCollectionView<Iterable<KV<Integer, ShuffleBlock>>>> views,
-    BeamTranslator.@Nullable ResultListener eachResult)
+    @Nullable ResultListener eachResult)
     implements Serializable {
+
   byte[] pack() {
     return SerializableUtils.serializeToByteArray(this);
   }
@@ -36,9 +37,10 @@ record FusedStages<T>(
     return (FusedStages<?>) SerializableUtils.deserializeFromByteArray(packed, "stages");
   }
 
-  /** Throws unless it could be sent to another JVM, but for its reader of results. */
+  /** Throws unless it could be sent to another JVM, but for its listener. */
   boolean canTravel() {
-    return unpack(new FusedStages<>(job, works, nodesByRoot, tagsByExchange, views, null).pack())
+    return unpack(
+            new FusedStages<>(job, hook, tasks, nodesByRoot, tagsByExchange, views, null).pack())
         .job()
         .equals(job);
   }

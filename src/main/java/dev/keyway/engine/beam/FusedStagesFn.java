@@ -2,6 +2,7 @@ package dev.keyway.engine.beam;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.keyway.data.KeywayException;
 import dev.keyway.engine.Task;
 import dev.keyway.engine.Work;
 import dev.keyway.engine.WorkerCache;
@@ -9,11 +10,9 @@ import dev.keyway.engine.exchange.Exchange;
 import dev.keyway.engine.exchange.ExchangeSource;
 import dev.keyway.engine.exchange.ShuffleBlock;
 import dev.keyway.engine.manifest.TaskResult;
-import dev.keyway.engine.manifest.Workspace;
 import dev.keyway.jdbc.ConnectionPool;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.List;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.values.KV;
@@ -26,74 +25,70 @@ import org.jspecify.annotations.Nullable;
  * once the task has succeeded, and Beam discards the blocks of an attempt that fails.
  */
 final class FusedStagesFn<T> extends DoFn<T, Object> {
-  static final TupleTag<KV<Integer, TaskResult>> RESULTS = new TupleTag<>("receipts");
-
+  static final TupleTag<KV<Integer, TaskResult>> RESULTS = new TupleTag<>("results");
   private static final long serialVersionUID = 1L;
 
   private final String jobId;
   private final String name;
 
   /** As bytes, since a runner may serialize a DoFn again for every bundle. */
-  private final byte @Nullable [] packedProgram;
+  private final byte @Nullable [] packedStages;
 
-  private transient @Nullable FusedStages<T> program;
-  private transient @Nullable WorkerCache shared;
+  private transient @Nullable FusedStages<T> stages;
+  private transient @Nullable WorkerCache cache;
 
-  /** Takes no bytes for a program that the launcher puts in {@link WorkerCache}, under the name. */
-  FusedStagesFn(String jobId, String name, byte @Nullable [] packedProgram) {
+  /** Takes no bytes for stages that the launcher puts in the {@link WorkerCache} by name. */
+  FusedStagesFn(String jobId, String name, byte @Nullable [] packedStages) {
     this.jobId = jobId;
     this.name = name;
-    this.packedProgram = packedProgram;
+    this.packedStages = packedStages;
   }
 
   @Setup
-  @SuppressWarnings("unchecked") // The expansion made both for one input.
+  @SuppressWarnings("unchecked") // The translator made both for one input.
   public void setUp() {
-    shared = WorkerCache.acquire(jobId);
-    shared.checkRunning();
-    program =
+    cache = WorkerCache.acquire(jobId);
+    cache.checkRunning();
+    stages =
         (FusedStages<T>)
-            shared.get(
-                name, FusedStages.class, () -> FusedStages.unpack(requireNonNull(packedProgram)));
+            cache.get(
+                name, FusedStages.class, () -> FusedStages.unpack(requireNonNull(packedStages)));
   }
 
   @ProcessElement
   public void process(ProcessContext context) throws IOException {
-    FusedStages<T> current = requireNonNull(program);
-    Workspace workspace = current.job().workspace();
-    if (workspace != null) {
-      workspace.checkShared();
-    }
-    Iterator<Work> works = requireNonNull(current.works().apply(context.element())).iterator();
-    while (works.hasNext()) {
-      TaskResult taskResult = run(works.next(), current, context);
-      if (current.eachResult() == null) {
-        context.output(RESULTS, KV.of(0, taskResult));
-      } else {
-        current.eachResult().accept(taskResult);
-      }
+    FusedStages<T> fused = requireNonNull(stages);
+    try {
+      requireNonNull(cache).startOnce(fused.job(), fused.hook());
+      fused.tasks().forEach(context.element(), fused.job(), work -> run(work, fused, context));
+    } catch (KeywayException failure) {
+      throw fused.hook().withoutRetry(failure);
     }
   }
 
-  private TaskResult run(Work work, FusedStages<T> current, ProcessContext context) {
+  private void run(Work work, FusedStages<T> fused, ProcessContext context) {
     Task task =
         new Task(
-            current.job(),
-            requireNonNull(shared),
-            requireNonNull(current.nodesByRoot().get(work.root())),
+            fused.job(),
+            requireNonNull(cache),
+            requireNonNull(fused.nodesByRoot().get(work.root())),
             exchange -> broadcast(exchange, context),
             block ->
                 context.output(
-                    requireNonNull(current.tagsByExchange().get(block.exchange())),
+                    requireNonNull(fused.tagsByExchange().get(block.exchange())),
                     KV.of(block.bucket(), block)));
     task.run(work.order(), work::run);
-    return task.taskResult();
+    if (fused.eachResult() == null) {
+      context.output(RESULTS, KV.of(0, task.taskResult()));
+    } else {
+      fused.eachResult().accept(task.taskResult());
+    }
   }
 
   private ExchangeSource broadcast(Exchange exchange, ProcessContext context) {
     List<ShuffleBlock> blocks = new ArrayList<>();
     for (PCollectionView<Iterable<KV<Integer, ShuffleBlock>>> view :
-        requireNonNull(program).views()) {
+        requireNonNull(stages).views()) {
       for (KV<Integer, ShuffleBlock> block : context.sideInput(view)) {
         if (block.getValue().exchange() == exchange.id()) {
           blocks.add(block.getValue());
@@ -105,10 +100,11 @@ final class FusedStagesFn<T> extends DoFn<T, Object> {
 
   @Teardown
   public void tearDown() {
-    if (shared != null) {
+    if (cache != null) {
+      cache = null;
       WorkerCache.release(jobId);
     }
-    if (program != null && program.job().workspace() == null) {
+    if (stages != null && stages.job().workspace() == null) {
       // A job of the Java API has no launcher to do this afterwards.
       ConnectionPool.closeAll();
     }

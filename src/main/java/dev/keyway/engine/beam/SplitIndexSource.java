@@ -7,10 +7,6 @@ import org.apache.beam.sdk.coders.VarIntCoder;
 import org.apache.beam.sdk.io.BoundedSource;
 import org.apache.beam.sdk.io.Read;
 import org.apache.beam.sdk.options.PipelineOptions;
-import org.apache.beam.sdk.transforms.PTransform;
-import org.apache.beam.sdk.util.construction.SplittableParDo;
-import org.apache.beam.sdk.values.PBegin;
-import org.apache.beam.sdk.values.PCollection;
 
 /**
  * A range of numbers that splits into one source for each, so that a runner hands them out one by
@@ -22,16 +18,9 @@ final class SplitIndexSource extends BoundedSource<Integer> {
   private final int from;
   private final int to;
 
-  /**
-   * The numbers from 0.
-   *
-   * @param isOwnJob whether the launcher runs the job. Both of its runners read a source directly,
-   *     so they are spared the splittable DoFn that {@link Read} expands to and that they would
-   *     undo.
-   */
-  static PTransform<PBegin, PCollection<Integer>> upTo(int count, boolean isOwnJob) {
-    Read.Bounded<Integer> read = Read.from(new SplitIndexSource(0, count));
-    return isOwnJob ? new SplittableParDo.PrimitiveBoundedRead<>(read) : read;
+  /** Reads the numbers from 0. */
+  static Read.Bounded<Integer> read(int count) {
+    return Read.from(new SplitIndexSource(0, count));
   }
 
   private SplitIndexSource(int from, int to) {

@@ -1,8 +1,6 @@
 package dev.keyway.engine.exchange;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.keyway.engine.Job;
+import dev.keyway.engine.manifest.Workspace;
 import dev.keyway.io.Size;
 import dev.keyway.io.Storage;
 import java.io.BufferedInputStream;
@@ -25,7 +23,7 @@ import org.apache.beam.sdk.coders.ListCoder;
 /**
  * Sends the blocks of neighbouring buckets through a shuffle as one, which points to a list of them
  * in a file. Tasks and buckets both grow with the input, so an element for each pair of them would
- * outgrow the heap.
+ * outgrow the Direct Runner's heap.
  */
 public final class BlockLists {
   private static final Coder<List<ShuffleBlock>> LIST = ListCoder.of(new ShuffleBlockCoder());
@@ -36,20 +34,23 @@ public final class BlockLists {
    * What a task sends for its blocks of an exchange: one element for each range of buckets.
    *
    * @param blocks in the order of their buckets, from bucket 0
+   * @param leastKeys how many keys the shuffle needs to keep every thread busy
    */
-  static List<ShuffleBlock> write(List<ShuffleBlock> blocks, int buckets, Job job)
+  static List<ShuffleBlock> write(
+      List<ShuffleBlock> blocks, int buckets, int leastKeys, Workspace workspace)
       throws IOException {
     // The square root keeps both the elements and the blocks under one key few.
-    int keys = Math.max(job.leastKeys(), (int) Math.sqrt(buckets));
+    int keys = Math.max(leastKeys, (int) Math.sqrt(buckets));
     if (buckets <= keys) {
       return blocks;
     }
-    String path = requireNonNull(job.workspace()).newPath("lists-");
+    String path = workspace.newLocalPath("lists-");
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     List<ShuffleBlock> lists = new ArrayList<>();
     for (Map.Entry<Integer, List<ShuffleBlock>> range :
         group(blocks.stream(), block -> block.bucket() * keys / buckets).entrySet()) {
-      lists.add(pointer(range.getKey(), range.getValue(), path, bytes.size()));
+      lists.add(
+          pointer(range.getKey(), range.getValue(), new BlockContent.Listed(path, bytes.size())));
       LIST.encode(range.getValue(), bytes);
     }
     try (OutputStream out = Storage.create(path)) {
@@ -58,16 +59,12 @@ public final class BlockLists {
     return lists;
   }
 
-  private static ShuffleBlock pointer(
-      int key, List<ShuffleBlock> listed, String path, long offset) {
+  private static ShuffleBlock pointer(int key, List<ShuffleBlock> listed, BlockContent list) {
     ShuffleBlock first = listed.get(0);
     return new ShuffleBlock(
         first.exchange(),
         key,
-        true,
-        path,
-        new long[] {offset},
-        first.inline(),
+        list,
         listed.stream().map(ShuffleBlock::size).reduce(Size::plus).orElseThrow(),
         listed.stream().mapToLong(ShuffleBlock::firstOrigin).min().orElseThrow(),
         first.counts());
@@ -75,7 +72,14 @@ public final class BlockLists {
 
   /** The blocks of each bucket, out of some that may be lists. */
   public static SortedMap<Integer, List<ShuffleBlock>> byBucket(List<ShuffleBlock> blocks) {
-    return group(blocks.stream().flatMap(BlockLists::open), ShuffleBlock::bucket);
+    return group(
+        blocks.stream()
+            .flatMap(
+                block ->
+                    block.content() instanceof BlockContent.Listed list
+                        ? read(list).stream()
+                        : Stream.of(block)),
+        ShuffleBlock::bucket);
   }
 
   /** The same without their keys, in order, with only one range of buckets in memory at a time. */
@@ -89,14 +93,9 @@ public final class BlockLists {
     return blocks.collect(Collectors.groupingBy(key, TreeMap::new, Collectors.toList()));
   }
 
-  /** What a block lists, or else itself. */
-  private static Stream<ShuffleBlock> open(ShuffleBlock block) {
-    if (!block.isList()) {
-      return Stream.of(block);
-    }
-    try (InputStream in =
-        new BufferedInputStream(Storage.open(requireNonNull(block.path()), block.offsets()[0]))) {
-      return LIST.decode(in).stream();
+  static List<ShuffleBlock> read(BlockContent.Listed list) {
+    try (InputStream in = new BufferedInputStream(Storage.open(list.path(), list.offset()))) {
+      return LIST.decode(in);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

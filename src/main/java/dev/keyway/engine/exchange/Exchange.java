@@ -5,28 +5,23 @@ import static java.util.Objects.requireNonNull;
 import dev.keyway.data.Batch;
 import dev.keyway.data.Column;
 import dev.keyway.data.Schema;
-import dev.keyway.engine.Context;
-import dev.keyway.engine.Stage;
 import dev.keyway.engine.manifest.Workspace;
 import dev.keyway.io.Part;
 import dev.keyway.match.Keys;
 import java.io.IOException;
+import java.io.Serializable;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a flow's rows leave their DoFn, sorted into buckets by key. It is both the handle by which
- * later stages ask for the rows and the stage that writes them.
+ * Where a flow's rows leave their DoFn, divided into buckets by key. An {@link ExchangeSink} writes
+ * them, and later tasks read them from an {@link ExchangeSource}.
  *
  * @param keys null for one bucket that is not meant to be divided
  * @param isExit whether the rows leave the graph, for a DoFn that may well be fused with theirs
  */
 public record Exchange(int id, Schema schema, @Nullable Keys keys, int buckets, boolean isExit)
-    implements Stage {
-  @Override
-  public Operator open(Context context) {
-    return new ExchangeSink(this, context);
-  }
+    implements Serializable {
 
   /** Unreadable keys count as NULL here; the stage that uses the rows rejects them. */
   Column encodeKeys(Batch batch) {
@@ -40,13 +35,14 @@ public record Exchange(int id, Schema schema, @Nullable Keys keys, int buckets, 
         : Keys.bucket(keys, row, buckets);
   }
 
+  /** What the names of this exchange's files begin with. */
   String filePrefix() {
-    return "spool-" + id + "-";
+    return "exchange-" + id + "-";
   }
 
   /**
-   * Reads what a job has spooled here, in the launcher. Retried tasks may repeat rows, so it serves
-   * for diagnosis only.
+   * Reads, in the launcher, what a job has left of these rows: its spill files, or else their
+   * {@link ExchangeSample}. Retried tasks may repeat rows, so it serves for diagnosis only.
    */
   public void scan(Workspace workspace, Consumer<Batch> consumer) throws IOException {
     for (String path : workspace.list(filePrefix())) {

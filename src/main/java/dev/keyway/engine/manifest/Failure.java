@@ -8,6 +8,8 @@ import java.io.PrintWriter;
 import java.io.Serializable;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
+import java.util.Objects;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 
 /**
  * Why a task failed, as it tells the launcher. Holds no password.
@@ -45,6 +47,15 @@ public record Failure(
           thrown);
     }
     return KeywayException.failed("unexpected " + thrown + "; --debug shows where", thrown);
+  }
+
+  /** The innermost cause, in one line. */
+  public static String rootOf(Throwable thrown) {
+    Throwable root = ExceptionUtils.getRootCause(thrown);
+    return Objects.requireNonNullElse(root.getMessage(), root.toString())
+        .lines()
+        .findFirst()
+        .orElse("");
   }
 
   /** A stack trace without passwords. */

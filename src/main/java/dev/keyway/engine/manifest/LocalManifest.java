@@ -1,6 +1,5 @@
 package dev.keyway.engine.manifest;
 
-import dev.keyway.engine.beam.BeamTranslator;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -9,7 +8,7 @@ import java.util.function.Consumer;
  * Sums the results of a job whose tasks run once each, in the launcher's JVM. It passes on those of
  * the read tasks as they end, in the order of their splits.
  */
-public final class LocalManifest implements BeamTranslator.ResultListener {
+public final class LocalManifest implements ResultListener {
   private static final long serialVersionUID = 1L;
 
   private final Consumer<TaskResult> listener;

@@ -1,6 +1,5 @@
 package dev.keyway.engine.manifest;
 
-import dev.keyway.data.KeywayException;
 import dev.keyway.io.Storage;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
@@ -10,116 +9,164 @@ import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
 import java.io.Serializable;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.stream.Stream;
 
-/** One run's folder for staged rows and for word from the workers. Everyone must see it. */
-public record Workspace(String folder) implements Serializable {
+/**
+ * One run's staging folder, on any file system that the launcher and all workers can reach. It
+ * holds the staged parts, and the messages between them. Each file is written once, so it needs no
+ * locks, and suits object storage.
+ *
+ * @param localFolder on the launcher's disk, for the spill files of tasks that run in its JVM
+ */
+public record Workspace(String folder, String localFolder) implements Serializable {
   /** The file that the launcher makes, by which a worker knows that it shares the folder. */
   public static final String OWNER = "owner";
 
   private static final String MANIFEST = "manifest";
-  private static final String PULSE = "pulse";
   private static final String FAILURE = "failure-";
+
+  /** The folder of signals: empty files whose names are the message, so one listing reads all. */
+  private static final String SIGNALS = "signals";
+
+  private static final String HEARTBEAT = "heartbeat-";
   private static final String PROGRESS = "progress-";
+  private static final String STOP = "stop";
+
   private static final String OWN_CLASSES = "dev.keyway.**;java.lang.*;java.util.*;!*";
 
-  /** A path that no other attempt uses. */
+  /** A workspace in a local folder. */
+  public Workspace(String folder) {
+    this(folder, folder);
+  }
+
+  /** A path in the staging folder that no other attempt uses. */
   public String newPath(String prefix) {
-    return path(prefix + UUID.randomUUID());
+    return Storage.resolve(folder, prefix + UUID.randomUUID());
   }
 
-  private String path(String name) {
-    return folder + "/" + name;
+  /** The same in the local folder. */
+  public String newLocalPath(String prefix) {
+    return Storage.resolve(localFolder, prefix + UUID.randomUUID());
   }
 
+  /** The files of both folders whose names begin with a prefix. */
   public List<String> list(String prefix) throws IOException {
-    try (Stream<Path> files = Files.list(Path.of(folder))) {
-      return files
-          .filter(file -> file.getFileName().toString().startsWith(prefix))
-          .map(Path::toString)
-          .sorted()
-          .toList();
+    List<String> paths = new ArrayList<>(list(folder, prefix));
+    if (!localFolder.equals(folder)) {
+      paths.addAll(list(localFolder, prefix));
     }
+    return paths;
   }
 
-  /** Refuses to go on in a JVM that does not see the launcher's folder, or may not write to it. */
-  public void checkShared() {
-    if (!Files.exists(Path.of(path(OWNER))) || !Files.isWritable(Path.of(folder))) {
-      throw KeywayException.invalid(
-          "a worker cannot use the staging folder "
-              + folder
-              + "; give --temp-dir a folder that the launcher and every worker mount at one path and may write to");
-    }
+  private static List<String> list(String folder, String prefix) throws IOException {
+    return Storage.list(folder).stream()
+        .filter(path -> Storage.name(path).startsWith(prefix))
+        .toList();
+  }
+
+  /** Whether the launcher's folder is there, and this JVM may write to it. */
+  public boolean isShared() throws IOException {
+    return Storage.exists(Storage.resolve(folder, OWNER))
+        && (!Storage.isLocal(folder) || Files.isWritable(Path.of(folder)));
   }
 
   public void writeManifest(TaskResult manifest) throws IOException {
-    write(path(MANIFEST), manifest);
+    write(Storage.resolve(folder, MANIFEST), manifest);
   }
 
   /** The sum of all results, once the job has succeeded. */
   public TaskResult readManifest() throws IOException {
-    return read(path(MANIFEST), TaskResult.class);
-  }
-
-  /** Whether the job's last task has ended. */
-  public boolean hasManifest() throws IOException {
-    return !list(MANIFEST).isEmpty();
-  }
-
-  /** Shows workers, by a number that keeps changing, that the launcher is alive. */
-  public void writePulse(long pulse) throws IOException {
-    write(path(PULSE), pulse);
-  }
-
-  /** The launcher's latest pulse, unless there is none to be read just now. */
-  public Optional<Long> readPulse() {
-    try {
-      return Optional.of(read(path(PULSE), Long.class));
-    } catch (IOException absent) {
-      return Optional.empty();
-    }
+    return read(Storage.resolve(folder, MANIFEST), TaskResult.class);
   }
 
   public void writeFailure(Failure failure) throws IOException {
-    write(newPath(FAILURE), failure);
+    String name = FAILURE + UUID.randomUUID();
+    write(Storage.resolve(folder, name), failure);
+    signal(name);
   }
 
   /** The failure nearest the start of the input, if a task could report one. */
   public Optional<Failure> readFailure() throws IOException {
     List<Failure> failures = new ArrayList<>();
-    for (String path : list(FAILURE)) {
-      failures.add(read(path, Failure.class));
+    for (String name : signals(FAILURE)) {
+      failures.add(read(Storage.resolve(folder, FAILURE + name), Failure.class));
     }
     return failures.stream().min(Comparator.comparingLong(Failure::order));
   }
 
-  public void writeProgress(int split, long rows) throws IOException {
-    write(path(PROGRESS + split), rows);
+  /** Shows workers that the launcher is alive. The numbers count up from 1. */
+  public void writeHeartbeat(long number) throws IOException {
+    signal(HEARTBEAT + number);
+    Storage.delete(signalPath(HEARTBEAT + (number - 1)));
+  }
+
+  /** The number of the launcher's latest heartbeat; 0 before the first. */
+  public long readHeartbeat() throws IOException {
+    return signals(HEARTBEAT).stream().mapToLong(Long::parseLong).max().orElse(0);
+  }
+
+  /** Tells the workers that the launcher has given up the run. */
+  public void writeStop() throws IOException {
+    signal(STOP);
+  }
+
+  /** Whether the launcher has given up the run, or has ended it and removed the folder. */
+  public boolean isStopped() throws IOException {
+    return Storage.exists(signalPath(STOP)) || !isShared();
+  }
+
+  /** Raises the number of rows that a worker has read. */
+  public void writeProgress(String worker, long rowsBefore, long rows) throws IOException {
+    signal(PROGRESS + worker + "-" + rows);
+    Storage.delete(signalPath(PROGRESS + worker + "-" + rowsBefore));
   }
 
   /** About how many rows the {@code read} steps have read so far. */
   public long readProgress() throws IOException {
-    long rows = 0;
-    for (String path : list(PROGRESS)) {
-      rows += read(path, Long.class);
+    if (!Files.exists(Path.of(localFolder))) {
+      throw new NoSuchFileException(localFolder);
     }
-    return rows;
+    Map<String, Long> rowsByWorker = new HashMap<>();
+    for (String signal : signals(PROGRESS)) {
+      String[] parts = signal.split("-", 2);
+      rowsByWorker.merge(parts[0], Long.parseLong(parts[1]), Math::max);
+    }
+    return rowsByWorker.values().stream().mapToLong(Long::longValue).sum();
   }
 
-  private void write(String path, Serializable message) throws IOException {
-    String draft = newPath("draft-");
+  /** The folder of signals, which the launcher must make if the file system has real folders. */
+  public String signalFolder() {
+    return Storage.resolve(folder, SIGNALS);
+  }
+
+  private String signalPath(String name) {
+    return Storage.resolve(signalFolder(), name);
+  }
+
+  private void signal(String name) throws IOException {
+    Storage.create(signalPath(name)).close();
+  }
+
+  /** The rest of the name of each signal that begins with a prefix. */
+  private List<String> signals(String prefix) throws IOException {
+    return list(signalFolder(), prefix).stream()
+        .map(path -> Storage.name(path).substring(prefix.length()))
+        .toList();
+  }
+
+  private static void write(String path, Serializable message) throws IOException {
     try (ObjectOutputStream out =
-        new ObjectOutputStream(new BufferedOutputStream(Storage.create(draft)))) {
+        new ObjectOutputStream(new BufferedOutputStream(Storage.create(path)))) {
       out.writeObject(message);
     }
-    Files.move(Path.of(draft), Path.of(path), StandardCopyOption.ATOMIC_MOVE);
   }
 
   private static <T> T read(String path, Class<T> type) throws IOException {

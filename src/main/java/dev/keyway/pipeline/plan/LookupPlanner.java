@@ -44,7 +44,10 @@ final class LookupPlanner {
     this.flows = flows;
     plan = planning.plan();
     lookups =
-        new LookupBuilder(planning.variables(), planning.purpose().heap(), !planning.isPreview());
+        new LookupBuilder(
+            planning.variables(),
+            planning.purpose().workers().heapForPlanning(),
+            !planning.isPreview());
     for (StepSetting step : planning.steps()) {
       if (step.kind().equals("lookup")) {
         settings.put(

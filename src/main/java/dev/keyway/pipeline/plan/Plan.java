@@ -2,6 +2,7 @@ package dev.keyway.pipeline.plan;
 
 import dev.keyway.engine.Flow;
 import dev.keyway.engine.Graph;
+import dev.keyway.engine.Workers;
 import dev.keyway.engine.manifest.StepCounts;
 import dev.keyway.engine.manifest.TaskResult;
 import dev.keyway.file.FileWrite;
@@ -53,9 +54,9 @@ public record Plan(
   /** A test of one step's counts over the whole job. It throws to fail the run. */
   public record Check(String step, Consumer<StepCounts> test) {}
 
-  static Plan empty() {
+  static Plan empty(Workers workers) {
     return new Plan(
-        new Graph(),
+        new Graph(workers),
         new ArrayList<>(),
         new ArrayList<>(),
         new LinkedHashSet<>(),

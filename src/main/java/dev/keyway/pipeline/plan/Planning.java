@@ -35,7 +35,7 @@ record Planning(
         variables,
         purpose,
         isPreview,
-        Plan.empty(),
+        Plan.empty(purpose.workers()),
         new StaleReadCheck(binding.file().steps()));
   }
 

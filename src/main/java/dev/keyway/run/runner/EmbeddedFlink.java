@@ -3,20 +3,24 @@ package dev.keyway.run.runner;
 import static java.util.Objects.requireNonNull;
 
 import dev.keyway.data.KeywayException;
-import dev.keyway.engine.beam.BeamTranslator;
-import dev.keyway.engine.manifest.TaskResult;
+import dev.keyway.engine.WorkerHook;
+import dev.keyway.engine.Workers;
+import dev.keyway.engine.manifest.Failure;
 import dev.keyway.engine.manifest.Workspace;
-import dev.keyway.run.Jobs;
+import dev.keyway.spill.HeapBudget;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.jar.JarOutputStream;
+import java.util.jar.Manifest;
+import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.options.PipelineOptions;
-import org.apache.flink.client.program.ClusterClient;
-import org.apache.flink.client.program.MiniClusterClient;
 import org.apache.flink.configuration.Configuration;
-import org.apache.flink.configuration.DeploymentOptions;
+import org.apache.flink.configuration.RestOptions;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
 import org.jspecify.annotations.Nullable;
@@ -31,36 +35,41 @@ final class EmbeddedFlink implements Runner {
 
   private final RunOptions run;
   private final Configuration settings;
-  private @Nullable Staging scratch;
+  private @Nullable LockedFolder scratch;
   private @Nullable CompletableFuture<MiniCluster> cluster;
 
   EmbeddedFlink(RunOptions run) {
     this.run = run;
     settings = FlinkOptions.flink(run);
-    settings.removeConfig(DeploymentOptions.TARGET);
   }
 
   @Override
-  public int parallelism() {
-    return run.parallelismOr(Runtime.getRuntime().availableProcessors());
+  public Workers workers() {
+    return Workers.local(Workers.Kind.EMBEDDED, run.parallelismOrCores());
   }
 
   @Override
-  public PipelineOptions options(Workspace workspace) throws IOException {
+  public WorkerHook hook() {
+    return new FlinkHook(WorkerHook.NONE);
+  }
+
+  @Override
+  public PipelineOptions options() throws IOException {
     if (cluster == null) {
-      scratch = new Staging(run.tempDir());
-      Configuration all = configure(scratch.workspace().folder());
+      scratch = new LockedFolder(run.localTempDir());
+      Configuration all = configure(scratch.path().toString());
       cluster =
           CompletableFuture.supplyAsync(
               () -> start(all), task -> new Thread(task, "flink-start").start());
     }
-    return FlinkOptions.beam(run, parallelism());
+    return FlinkOptions.beam(run, run.parallelismOrCores());
   }
 
   private Configuration configure(String folder) {
-    long slots = parallelism();
-    // Only handles to rows pass through Flink, so its buffers can be few and small.
-    String network = Math.min((32 << 20) + slots * slots * (256 << 10), heap() / 2) + "b";
+    long slots = run.parallelismOrCores();
+    // These buffers are outside the heap, and Java allows as much there as the heap's size.
+    String network =
+        Math.min((32 << 20) + slots * slots * (256 << 10), HeapBudget.WHOLE.bytes() / 2) + "b";
     Configuration all =
         Configuration.fromMap(
             Map.of(
@@ -69,7 +78,7 @@ final class EmbeddedFlink implements Runner {
                 "web.tmpdir",
                 folder,
                 "taskmanager.memory.segment-size",
-                "8kb",
+                "32kb",
                 "taskmanager.memory.network.min",
                 network,
                 "taskmanager.memory.network.max",
@@ -101,25 +110,29 @@ final class EmbeddedFlink implements Runner {
         new MiniCluster(
             new MiniClusterConfiguration.Builder()
                 .setConfiguration(all)
-                .setNumSlotsPerTaskManager(parallelism())
+                .setNumSlotsPerTaskManager(run.parallelismOrCores())
                 .build());
     try {
       started.start();
       return started;
     } catch (Exception e) {
       throw KeywayException.failed(
-          "cannot start Flink with its files in " + run.tempDir() + ": " + Jobs.rootOf(e), e);
+          "cannot start Flink with its files in " + run.localTempDir() + ": " + Failure.rootOf(e),
+          e);
     }
   }
 
   @Override
-  public TaskResult run(BeamTranslator job, Workspace workspace)
-      throws IOException, InterruptedException {
-    return FlinkJob.run(job, workspace, settings, this::client);
-  }
-
-  private ClusterClient<?> client() {
-    return new MiniClusterClient(settings, requireNonNull(cluster).join());
+  public void run(Pipeline pipeline, Workspace workspace) throws IOException, InterruptedException {
+    Configuration client =
+        new Configuration(settings)
+            .set(RestOptions.ADDRESS, LOOPBACK)
+            .set(
+                RestOptions.PORT, requireNonNull(cluster).join().getRestAddress().join().getPort());
+    // Tasks find their classes in this JVM, but given no jar, Beam would upload the class path.
+    Path empty = Path.of(workspace.newLocalPath("empty-") + ".jar");
+    new JarOutputStream(Files.newOutputStream(empty), new Manifest()).close();
+    new FlinkSession(client, List.of(empty.toString())).run(pipeline, workspace);
   }
 
   @Override

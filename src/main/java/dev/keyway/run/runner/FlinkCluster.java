@@ -1,31 +1,31 @@
 package dev.keyway.run.runner;
 
 import dev.keyway.data.KeywayException;
-import dev.keyway.engine.beam.BeamTranslator;
-import dev.keyway.engine.manifest.TaskResult;
+import dev.keyway.engine.WorkerHook;
+import dev.keyway.engine.Workers;
+import dev.keyway.engine.manifest.Failure;
 import dev.keyway.engine.manifest.Workspace;
 import dev.keyway.jdbc.Database;
 import dev.keyway.pipeline.plan.Plan;
-import dev.keyway.run.Jobs;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.nio.file.Files;
+import java.net.URI;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermission;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Collection;
+import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.options.PipelineOptions;
-import org.apache.flink.api.java.ExecutionEnvironment;
+import org.apache.flink.client.cli.ClientOptions;
 import org.apache.flink.client.deployment.ClusterClientFactory;
 import org.apache.flink.client.deployment.ClusterDescriptor;
 import org.apache.flink.client.deployment.ClusterRetrieveException;
 import org.apache.flink.client.deployment.DefaultClusterClientServiceLoader;
-import org.apache.flink.client.program.ContextEnvironment;
+import org.apache.flink.client.program.ClusterClient;
+import org.apache.flink.client.program.StreamContextEnvironment;
 import org.apache.flink.client.program.rest.RestClusterClient;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
@@ -35,6 +35,7 @@ import org.apache.flink.runtime.rest.messages.EmptyMessageParameters;
 import org.apache.flink.runtime.rest.messages.EmptyRequestBody;
 import org.apache.flink.runtime.rest.messages.taskmanager.TaskManagerInfo;
 import org.apache.flink.runtime.rest.messages.taskmanager.TaskManagersHeaders;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.util.NetUtils;
 
 /**
@@ -46,26 +47,48 @@ final class FlinkCluster implements Runner {
   private static final long FLINK_DEFAULT_HEAP = 384 << 20;
 
   private final RunOptions run;
-  private final Configuration settings;
+  private final FlinkSession session;
   private final String name;
-  private final int parallelism;
-  private final long heap;
+  private final Workers workers;
 
   /** The runner for {@code --runner flink}. A cluster has answered by the time it returns. */
-  @SuppressWarnings("deprecation") // Beam translates bounded pipelines to Flink's DataSet API.
   static Runner orEmbedded(RunOptions run) {
     String master = run.flinkMaster();
-    if (ExecutionEnvironment.getExecutionEnvironment() instanceof ContextEnvironment client) {
+    if (StreamExecutionEnvironment.getExecutionEnvironment()
+        instanceof StreamContextEnvironment client) {
       if (master != null) {
         throw KeywayException.invalid(
             "under flink run, name the cluster with its -m, not with --flink-master");
       }
-      return new FlinkCluster(
-          run, new Configuration(client.getConfiguration()), "the Flink cluster");
+      return chosenByClient(run, Configuration.fromMap(client.getConfiguration().toMap()));
     }
     return master == null
         ? new EmbeddedFlink(run)
-        : new FlinkCluster(run, settingsFor(master), "the Flink cluster at " + master);
+        : new FlinkCluster(
+            run, settingsFor(master), JobJars.find(), "the Flink cluster at " + master);
+  }
+
+  /** Flink's client may name its cluster by an id, as on YARN, so this asks for the address. */
+  private static <T> Runner chosenByClient(RunOptions run, Configuration client) {
+    ClusterClientFactory<T> factory =
+        new DefaultClusterClientServiceLoader().getClusterClientFactory(client);
+    T id = factory.getClusterId(client);
+    if (id == null) {
+      throw KeywayException.invalid(
+          "Keyway needs a Flink session cluster that is running; name one to flink run");
+    }
+    String name = "the Flink cluster";
+    try (ClusterDescriptor<T> descriptor = factory.createClusterDescriptor(client);
+        ClusterClient<T> cluster = descriptor.retrieve(id).getClusterClient()) {
+      client.addAll(settingsFor(URI.create(cluster.getWebInterfaceURL()).getAuthority()));
+    } catch (ClusterRetrieveException e) {
+      throw unreachable(name, e);
+    }
+    List<String> jars =
+        client.get(org.apache.flink.configuration.PipelineOptions.JARS).stream()
+            .map(url -> Path.of(URI.create(url)).toString())
+            .toList();
+    return new FlinkCluster(run, client, jars, name);
   }
 
   private static Configuration settingsFor(String master) {
@@ -80,23 +103,21 @@ final class FlinkCluster implements Runner {
           e);
     }
     return new Configuration()
-        .set(DeploymentOptions.TARGET, "remote")
         .set(RestOptions.ADDRESS, address.getHostString())
-        .set(RestOptions.PORT, address.getPort())
-        .set(org.apache.flink.configuration.PipelineOptions.JARS, JobJars.find());
+        .set(RestOptions.PORT, address.getPort());
   }
 
-  private FlinkCluster(RunOptions run, Configuration target, String name) {
+  private FlinkCluster(RunOptions run, Configuration target, List<String> jars, String name) {
     this.run = run;
     this.name = name;
-    settings = FlinkOptions.flink(run);
+    Configuration settings = FlinkOptions.flink(run);
     settings.addAll(target);
-    // WorkerProbe takes the place of the client's heartbeats, which Flink 1.20.1 refuses to read.
+    // Heartbeat takes the place of the client's heartbeats, which Flink 1.20.1 refuses to read.
     settings.set(DeploymentOptions.SHUTDOWN_IF_ATTACHED, false);
-    FlinkOptions.limitRestarts(run, settings);
-    Collection<TaskManagerInfo> workers = askForWorkers();
-    int slots = workers.stream().mapToInt(TaskManagerInfo::getNumberSlots).sum();
-    parallelism =
+    session = new FlinkSession(settings, jars);
+    Collection<TaskManagerInfo> managers = askForWorkers();
+    int slots = managers.stream().mapToInt(TaskManagerInfo::getNumberSlots).sum();
+    int parallelism =
         run.parallelismOr(target.getOptional(CoreOptions.DEFAULT_PARALLELISM).orElse(slots));
     if (parallelism == 0) {
       throw KeywayException.failed(
@@ -107,17 +128,24 @@ final class FlinkCluster implements Runner {
       throw KeywayException.invalid(
           "the parallelism is " + parallelism + ", but " + name + " has slots for only " + slots);
     }
-    heap =
-        workers.stream()
-            .map(worker -> worker.getMemoryConfiguration().getTaskHeap())
-            .filter(Objects::nonNull)
-            .min(Long::compare)
-            .orElse(FLINK_DEFAULT_HEAP);
+    workers =
+        new Workers(
+            Workers.Kind.CLUSTER,
+            parallelism,
+            Math.min(
+                parallelism,
+                managers.stream().mapToInt(TaskManagerInfo::getNumberSlots).max().orElse(0)),
+            managers.stream()
+                .map(manager -> manager.getMemoryConfiguration().getTaskHeap())
+                .filter(Objects::nonNull)
+                .min(Long::compare)
+                .orElse(FLINK_DEFAULT_HEAP));
   }
 
   private Collection<TaskManagerInfo> askForWorkers() {
     try (RestClusterClient<?> client =
-        connect(new Configuration(settings).set(RestOptions.RETRY_MAX_ATTEMPTS, 0))) {
+        FlinkSession.connect(
+            new Configuration(session.settings()).set(RestOptions.RETRY_MAX_ATTEMPTS, 0))) {
       return client
           .sendRequest(
               TaskManagersHeaders.getInstance(),
@@ -127,30 +155,15 @@ final class FlinkCluster implements Runner {
           .join()
           .getTaskManagerInfos();
     } catch (CompletionException e) {
-      throw unreachable(e);
+      throw unreachable(name, e);
     }
   }
 
-  private <T> RestClusterClient<T> connect(Configuration with) {
-    ClusterClientFactory<T> factory =
-        new DefaultClusterClientServiceLoader().getClusterClientFactory(with);
-    try (ClusterDescriptor<T> descriptor = factory.createClusterDescriptor(with)) {
-      T id = factory.getClusterId(with);
-      if (id == null) {
-        throw KeywayException.invalid(
-            "Keyway needs a Flink session cluster that is running; name one to flink run");
-      }
-      return (RestClusterClient<T>) descriptor.retrieve(id).getClusterClient();
-    } catch (ClusterRetrieveException e) {
-      throw unreachable(e);
-    }
-  }
-
-  private KeywayException unreachable(Exception e) {
+  private static KeywayException unreachable(String name, Exception e) {
     String reason =
         e.getCause() instanceof TimeoutException
             ? "no answer in " + ANSWER_SECONDS + " s"
-            : Jobs.rootOf(e);
+            : Failure.rootOf(e);
     return KeywayException.failed(
         "cannot reach "
             + name
@@ -161,13 +174,8 @@ final class FlinkCluster implements Runner {
   }
 
   @Override
-  public long heap() {
-    return heap;
-  }
-
-  @Override
-  public int parallelism() {
-    return parallelism;
+  public Workers workers() {
+    return workers;
   }
 
   @Override
@@ -187,27 +195,30 @@ final class FlinkCluster implements Runner {
   }
 
   @Override
-  public PipelineOptions options(Workspace workspace) throws IOException {
-    shareWithGroup(Path.of(workspace.folder()));
-    return FlinkOptions.beam(run, parallelism);
+  public PipelineOptions options() {
+    return FlinkOptions.beam(run, workers.parallelism());
   }
 
-  /** Lets in workers that run as another user, if the folder above is set aside for a group. */
-  private void shareWithGroup(Path folder) throws IOException {
-    if (folder.getFileSystem().supportedFileAttributeViews().contains("posix")) {
-      Set<PosixFilePermission> above = Files.getPosixFilePermissions(run.tempDir());
-      if (above.contains(PosixFilePermission.GROUP_WRITE)
-          && !above.contains(PosixFilePermission.OTHERS_WRITE)) {
-        Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwxrwx---"));
-      }
+  @Override
+  public WorkerHook hook() {
+    return new FlinkHook(
+        new ClusterWorker(
+            session
+                .settings()
+                .getOptional(ClientOptions.CLIENT_HEARTBEAT_TIMEOUT)
+                .orElse(ClusterWorker.DEFAULT_PATIENCE)));
+  }
+
+  @Override
+  public void run(Pipeline pipeline, Workspace workspace) throws IOException, InterruptedException {
+    try (Heartbeat heartbeat = new Heartbeat(workspace)) {
+      heartbeat.start();
+      session.run(pipeline, workspace);
     }
   }
 
   @Override
-  public TaskResult run(BeamTranslator job, Workspace workspace)
-      throws IOException, InterruptedException {
-    try (RestClusterClient<?> client = connect(settings)) {
-      return FlinkJob.run(job, workspace, settings, () -> client);
-    }
+  public Restarts restarts() {
+    return FlinkOptions.restarts(run, session.settings());
   }
 }

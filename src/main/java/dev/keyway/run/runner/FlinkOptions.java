@@ -4,6 +4,7 @@ import dev.keyway.data.KeywayException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.beam.runners.flink.FlinkPipelineOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.GlobalConfiguration;
@@ -11,7 +12,7 @@ import org.apache.flink.configuration.RestartStrategyOptions;
 
 /** The options of Beam and the settings of Flink that are alike for every kind of cluster. */
 final class FlinkOptions {
-  /** Beam options with which a job would go round {@link FlinkJob}. */
+  /** Beam options that {@link FlinkSession} sets, or relies on. */
   private static final List<String> FIXED =
       List.of(
           "runner",
@@ -30,7 +31,7 @@ final class FlinkOptions {
   private FlinkOptions() {}
 
   static FlinkPipelineOptions beam(RunOptions run, int parallelism) {
-    return Runner.parse(
+    return BeamOptions.parse(
         FlinkPipelineOptions.class,
         Map.of(
             "runner", "org.apache.beam.runners.flink.FlinkRunner",
@@ -42,23 +43,29 @@ final class FlinkOptions {
   }
 
   /**
-   * Has a job restarted a few times when a worker is lost, unless the user's settings say
-   * otherwise. Flink ignores Beam's two options for this in batch jobs, so they are applied here.
+   * How often a job is submitted again when a worker is lost. Beam's batch jobs on Flink 1.20
+   * cannot carry a restart strategy of their own, so the launcher applies the user's.
    */
-  static void limitRestarts(RunOptions run, Configuration settings) {
+  static Runner.Restarts restarts(RunOptions run, Configuration settings) {
     FlinkPipelineOptions beam = beam(run, 1);
-    int retries = beam.getNumberOfExecutionRetries();
-    long delay = beam.getExecutionRetryDelay();
-    if (retries >= 0 || !settings.contains(RestartStrategyOptions.RESTART_STRATEGY)) {
-      settings
-          .set(RestartStrategyOptions.RESTART_STRATEGY, "fixed-delay")
-          .set(
-              RestartStrategyOptions.RESTART_STRATEGY_FIXED_DELAY_ATTEMPTS,
-              retries < 0 ? RESTARTS : retries)
-          .set(
-              RestartStrategyOptions.RESTART_STRATEGY_FIXED_DELAY_DELAY,
-              delay < 0 ? RESTART_DELAY : Duration.ofMillis(delay));
-    }
+    boolean isOff =
+        settings
+            .getOptional(RestartStrategyOptions.RESTART_STRATEGY)
+            .filter(Set.of("none", "off", "disable")::contains)
+            .isPresent();
+    int attempts =
+        settings
+            .getOptional(RestartStrategyOptions.RESTART_STRATEGY_FIXED_DELAY_ATTEMPTS)
+            .orElse(isOff ? 0 : RESTARTS);
+    Duration delay =
+        settings
+            .getOptional(RestartStrategyOptions.RESTART_STRATEGY_FIXED_DELAY_DELAY)
+            .orElse(RESTART_DELAY);
+    return new Runner.Restarts(
+        beam.getNumberOfExecutionRetries() < 0 ? attempts : beam.getNumberOfExecutionRetries(),
+        beam.getExecutionRetryDelay() < 0
+            ? delay
+            : Duration.ofMillis(beam.getExecutionRetryDelay()));
   }
 
   /** The user's own settings for Flink: those in the folder {@code flinkConfDir}, if any. */

@@ -15,7 +15,7 @@ import java.util.List;
 final class JobJars {
   private JobJars() {}
 
-  /** The URLs of the job jar and of the user's drivers, which are the class path's other jars. */
+  /** The paths of the job jar and of the user's drivers, which are the class path's other jars. */
   static List<String> find() {
     try {
       Path own = Path.of(JobJars.class.getProtectionDomain().getCodeSource().getLocation().toURI());
@@ -25,10 +25,10 @@ final class JobJars {
         throw KeywayException.invalid(
             "a cluster needs the job jar " + job + "; build it with mvn package");
       }
-      List<String> jars = new ArrayList<>(List.of(job.toUri().toString()));
+      List<String> jars = new ArrayList<>(List.of(job.toString()));
       for (String entry : System.getProperty("java.class.path").split(File.pathSeparator, 0)) {
         if (new File(entry).isFile() && !Path.of(entry).toRealPath().startsWith(libraries)) {
-          jars.add(Path.of(entry).toUri().toString());
+          jars.add(entry);
         }
       }
       return jars;

@@ -1,25 +1,22 @@
 package dev.keyway.run.runner;
 
+import dev.keyway.engine.Workers;
 import dev.keyway.engine.manifest.Workspace;
 import java.util.Map;
 import org.apache.beam.runners.direct.DirectOptions;
+import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.options.PipelineOptions;
 
 /** Beam's Direct Runner, without the copies and checks that it makes for tests. */
 record LocalRunner(RunOptions run) implements Runner {
   @Override
-  public int parallelism() {
-    return run.parallelismOr(Runtime.getRuntime().availableProcessors());
+  public Workers workers() {
+    return Workers.local(Workers.Kind.DIRECT, run.parallelismOrCores());
   }
 
   @Override
-  public boolean isLocal() {
-    return !run.beam().containsKey("runner");
-  }
-
-  @Override
-  public PipelineOptions options(Workspace workspace) {
-    return Runner.parse(
+  public PipelineOptions options() {
+    return BeamOptions.parse(
         DirectOptions.class,
         Map.of(
             "runner",
@@ -29,7 +26,12 @@ record LocalRunner(RunOptions run) implements Runner {
             "enforceEncodability",
             "false",
             "targetParallelism",
-            String.valueOf(parallelism())),
+            String.valueOf(run.parallelismOrCores())),
         run.beam());
+  }
+
+  @Override
+  public void run(Pipeline pipeline, Workspace workspace) {
+    JobMonitor.checkDone(pipeline.run().waitUntilFinish());
   }
 }

@@ -11,6 +11,7 @@ import org.apache.beam.sdk.PipelineRunner;
 import org.apache.beam.sdk.options.PipelineOptions;
 import org.apache.beam.vendor.guava.v32_1_2_jre.com.google.common.base.Supplier;
 import org.joda.time.Instant;
+import org.slf4j.LoggerFactory;
 
 /**
  * Makes Direct Runners whose scheduler rests. Left alone, it polls without a pause on any thread
@@ -28,8 +29,9 @@ public abstract class PacedRunner extends PipelineRunner<PipelineResult> {
       Method setter = DirectRunner.class.getDeclaredMethod("setClockSupplier", Supplier.class);
       setter.setAccessible(true);
       setter.invoke(runner, clocks);
-    } catch (ReflectiveOperationException e) {
-      throw new LinkageError("this Direct Runner takes no clock", e);
+    } catch (ReflectiveOperationException beamHasChanged) {
+      LoggerFactory.getLogger(PacedRunner.class)
+          .info("This Direct Runner takes no clock, so its scheduler will not rest");
     }
     return runner;
   }

@@ -1,73 +1,53 @@
 package dev.keyway.run.runner;
 
-import dev.keyway.data.KeywayException;
-import dev.keyway.engine.beam.BeamTranslator;
-import dev.keyway.engine.manifest.TaskResult;
+import dev.keyway.engine.WorkerHook;
+import dev.keyway.engine.Workers;
 import dev.keyway.engine.manifest.Workspace;
 import dev.keyway.pipeline.plan.Plan;
 import java.io.IOException;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import java.util.ServiceLoader;
+import java.time.Duration;
+import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.options.PipelineOptions;
-import org.apache.beam.sdk.options.PipelineOptionsFactory;
-import org.apache.beam.sdk.options.PipelineOptionsRegistrar;
 
 /** A Beam runner, set up for Keyway's jobs. Each loads its libraries only when it is chosen. */
 public interface Runner extends AutoCloseable {
   static Runner of(RunOptions options) {
-    return options.runner().equals("flink")
-        ? FlinkCluster.orEmbedded(options)
-        : new LocalRunner(options);
+    return switch (options.runner()) {
+      case "direct" -> new LocalRunner(options);
+      case "flink" -> FlinkCluster.orEmbedded(options);
+      default -> new OtherRunner(options);
+    };
   }
 
-  /** The heap of each JVM that runs tasks. */
-  default long heap() {
-    return Runtime.getRuntime().maxMemory();
+  /** How often a job is submitted again after the runner has lost it, and the wait before each. */
+  record Restarts(int most, Duration delay) {
+    static final Restarts NONE = new Restarts(0, Duration.ZERO);
   }
 
-  /** How many tasks run at once. */
-  int parallelism();
-
-  /** Whether each task runs once, in this JVM. */
-  default boolean isLocal() {
-    return false;
-  }
+  Workers workers();
 
   /** Refuses a plan that its workers could not carry out. */
   default void check(Plan plan) {}
 
   /** Options for one job. */
-  PipelineOptions options(Workspace workspace) throws IOException;
+  PipelineOptions options() throws IOException;
 
-  /** Runs a job that was built with those options to its end, and returns the manifest. */
-  default TaskResult run(BeamTranslator job, Workspace workspace)
-      throws IOException, InterruptedException {
-    return job.run();
+  default WorkerHook hook() {
+    return WorkerHook.NONE;
+  }
+
+  /**
+   * Runs a pipeline that was built with those options to its end.
+   *
+   * @throws JobFailedException if the runner says that the job has failed, and so is over
+   */
+  void run(Pipeline pipeline, Workspace workspace) throws IOException, InterruptedException;
+
+  default Restarts restarts() {
+    return Restarts.NONE;
   }
 
   /** Ends what it started for its jobs. */
   @Override
   default void close() {}
-
-  /** A runner's options, from some defaults and the user's own, which win. */
-  static <T extends PipelineOptions> T parse(
-      Class<T> type, Map<String, String> defaults, Map<String, String> own) {
-    if (!own.isEmpty()) {
-      // They may be any of Beam's, which the command's preparation has left unregistered.
-      ServiceLoader.load(PipelineOptionsRegistrar.class)
-          .forEach(found -> found.getPipelineOptions().forEach(PipelineOptionsFactory::register));
-    }
-    Map<String, String> all = new LinkedHashMap<>(defaults);
-    all.putAll(own);
-    try {
-      return PipelineOptionsFactory.fromArgs(
-              all.entrySet().stream()
-                  .map(option -> "--" + option.getKey() + "=" + option.getValue())
-                  .toArray(String[]::new))
-          .as(type);
-    } catch (IllegalArgumentException e) {
-      throw KeywayException.invalid("--beam: " + e.getMessage(), e);
-    }
-  }
 }

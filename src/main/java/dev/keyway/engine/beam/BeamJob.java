@@ -1,0 +1,77 @@
+package dev.keyway.engine.beam;
+
+import dev.keyway.engine.Graph;
+import dev.keyway.engine.WorkerCache;
+import dev.keyway.engine.WorkerHook;
+import dev.keyway.engine.Workers;
+import dev.keyway.engine.manifest.Failure;
+import dev.keyway.engine.manifest.LocalManifest;
+import dev.keyway.engine.manifest.ResultListener;
+import dev.keyway.engine.manifest.TaskResult;
+import dev.keyway.engine.manifest.Workspace;
+import java.io.IOException;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.apache.beam.sdk.Pipeline;
+import org.jspecify.annotations.Nullable;
+
+/** A graph as a Beam pipeline of its own, which the launcher runs once. */
+public final class BeamJob {
+  private final BeamTranslator translated;
+  private final Workspace workspace;
+  private final @Nullable LocalManifest local;
+
+  /** Runs a pipeline, and returns only if it succeeds. */
+  @FunctionalInterface
+  public interface Execution {
+    void run(Pipeline pipeline) throws IOException, InterruptedException;
+  }
+
+  /**
+   * Translates a graph.
+   *
+   * @param pipeline asked once the sources are split, so that Beam can start up meanwhile
+   * @param listener on the Direct Runner, hears results early, as {@link LocalManifest} says
+   */
+  public BeamJob(
+      Graph graph,
+      Supplier<Pipeline> pipeline,
+      Workspace workspace,
+      WorkerHook hook,
+      Consumer<TaskResult> listener) {
+    this.workspace = workspace;
+    local = graph.workers().kind() == Workers.Kind.DIRECT ? new LocalManifest(listener) : null;
+    translated = new BeamTranslator(graph, pipeline, workspace, hook, local);
+    if (local == null) {
+      translated.onManifest(new ManifestWriter(workspace));
+    }
+  }
+
+  /**
+   * Runs the job and returns its manifest. When it returns or throws, no task of the job is at work
+   * in this JVM, which the Direct Runner alone does not promise.
+   */
+  public TaskResult run(Execution execution) throws IOException, InterruptedException {
+    String id = translated.job().id();
+    WorkerCache cache = WorkerCache.acquire(id);
+    try {
+      translated.localStages().forEach((key, stages) -> cache.get(key, Object.class, () -> stages));
+      execution.run(translated.pipeline());
+      return local != null ? local.sum() : workspace.readManifest();
+    } finally {
+      cache.stop();
+      WorkerCache.release(id);
+    }
+  }
+
+  private record ManifestWriter(Workspace workspace) implements ResultListener {
+    @Override
+    public void accept(TaskResult manifest) {
+      try {
+        workspace.writeManifest(manifest);
+      } catch (IOException e) {
+        throw Failure.explain(e);
+      }
+    }
+  }
+}

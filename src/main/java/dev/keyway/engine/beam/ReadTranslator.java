@@ -1,0 +1,63 @@
+package dev.keyway.engine.beam;
+
+import dev.keyway.engine.Work;
+import dev.keyway.engine.Workers;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.transforms.Redistribute;
+import org.apache.beam.sdk.transforms.Values;
+import org.apache.beam.sdk.transforms.WithKeys;
+import org.apache.beam.sdk.values.PCollection;
+import org.apache.beam.sdk.values.TypeDescriptors;
+
+/** The splits of a graph's sources as Beam elements. */
+final class ReadTranslator {
+  private ReadTranslator() {}
+
+  /** {@code waits} says whether the tasks read side inputs. */
+  static TaskInput<?> of(
+      Pipeline pipeline, String name, List<Work> reads, Workers workers, boolean waits) {
+    if (workers.kind() == Workers.Kind.DIRECT) {
+      return byThread(pipeline, name, reads, workers.parallelism());
+    }
+    PCollection<Integer> splits =
+        pipeline.apply(name + " splits", SplitIndexSource.read(reads.size()));
+    return new TaskInput<>(
+        waits && reads.size() > 1 ? spread(name, splits) : splits,
+        (split, job, runner) -> runner.accept(reads.get(split)));
+  }
+
+  /**
+   * The Direct Runner tries every waiting element again at each step of a side input, and ends up
+   * taking them in any order. So there an element stands for a thread, which takes the first split
+   * that is not yet begun.
+   */
+  private static TaskInput<Integer> byThread(
+      Pipeline pipeline, String name, List<Work> reads, int threads) {
+    Queue<Work> unread = new ConcurrentLinkedQueue<>(reads);
+    return new TaskInput<>(
+        pipeline.apply(
+            name + " splits",
+            DirectShortcuts.read(SplitIndexSource.read(Math.min(threads, reads.size())))),
+        (thread, job, runner) -> {
+          for (Work read = unread.poll(); read != null; read = unread.poll()) {
+            runner.accept(read);
+          }
+        });
+  }
+
+  /**
+   * Flink does not fuse a step that has side inputs with its source, so the first source task to
+   * start would take every split for its own slot.
+   */
+  private static PCollection<Integer> spread(String name, PCollection<Integer> splits) {
+    return splits
+        .apply(
+            name + " keys",
+            WithKeys.<Integer, Integer>of(split -> split).withKeyType(TypeDescriptors.integers()))
+        .apply(name + " spread", Redistribute.byKey())
+        .apply(name + " values", Values.create());
+  }
+}

@@ -1,0 +1,41 @@
+package dev.keyway.spill;
+
+/**
+ * The shares of this JVM's heap that Keyway's large structures may take. Each either spills, or
+ * refuses with a message, before it outgrows its share.
+ */
+public enum HeapBudget {
+  /** The whole heap, for those who divide it further. */
+  WHOLE(1, false),
+
+  /** The build side of one bucket of a shuffle. A larger one is read in several passes. */
+  BUCKET(4, true),
+
+  /** The blocks that one task has received through Beam's shuffle. The rest wait on disk. */
+  RECEIVED_BLOCKS(12, true),
+
+  /** The groups that one task reduces before a shuffle. */
+  REDUCTION(8, true),
+
+  /** The input rows for which one task asks a database at a time. */
+  QUERY_BATCH(12, true);
+
+  private static volatile int tasksAtOnce = Runtime.getRuntime().availableProcessors();
+
+  private final int divisor;
+  private final boolean isPerTask;
+
+  HeapBudget(int divisor, boolean isPerTask) {
+    this.divisor = divisor;
+    this.isPerTask = isPerTask;
+  }
+
+  /** Says how many tasks this JVM runs at once. The default is one a core. */
+  public static void divideAmong(int tasks) {
+    tasksAtOnce = tasks;
+  }
+
+  public long bytes() {
+    return Runtime.getRuntime().maxMemory() / divisor / (isPerTask ? tasksAtOnce : 1);
+  }
+}
