@@ -48,10 +48,10 @@ import org.jspecify.annotations.Nullable;
  * whose candidates disagree. Input fields of any type, and element timestamps, pass through
  * unchanged. Every strategy and runner gives the same rows.
  *
- * <p><b>Inputs</b> need a schema, and must be bounded and in the global window with the default
- * trigger. A file or a table is examined when the transform is applied, and read once when the job
- * runs; later changes are not seen, except by {@link Strategy#QUERY}. Any part of the work is safe
- * for a runner to repeat.
+ * <p><b>Inputs</b> need a schema, and must be bounded. Each row keeps its window and pane. A file
+ * or a table is examined when the transform is applied, and read once when the job runs; later
+ * changes are not seen, except by {@link Strategy#QUERY}. Any part of the work is safe for a runner
+ * to repeat.
  *
  * <p>Instances are immutable: each {@code with} method returns a copy. A wrong value throws {@link
  * dev.keyway.data.KeywayException} at once, and a wrong combination when the transform is applied.

@@ -14,6 +14,7 @@ import dev.keyway.transforms.row.Checks;
 import dev.keyway.transforms.row.PackRows;
 import dev.keyway.transforms.row.Packed;
 import dev.keyway.transforms.row.RowLayout;
+import dev.keyway.transforms.row.StowedWindows;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -68,9 +69,13 @@ public final class LookupChain extends PTransform<PCollection<Row>, LookupResult
 
   @Override
   public LookupResult expand(PCollection<Row> input) {
-    Checks.rows("the input of a lookup", input);
+    Checks.hasSchema("the input of a lookup", input);
+    Checks.that(
+        input.isBounded() == PCollection.IsBounded.BOUNDED,
+        "the input of a lookup is unbounded; a lookup needs bounded rows");
+    StowedWindows windows = new StowedWindows(input);
     try {
-      return lookUp(input);
+      return lookUp(windows.stow()).map(windows::restore);
     } finally {
       ConnectionPool.closeAll();
     }

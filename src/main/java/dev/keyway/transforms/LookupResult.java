@@ -6,6 +6,7 @@ import dev.keyway.transforms.row.Checks;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.function.BiFunction;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.values.PCollection;
@@ -67,6 +68,15 @@ public final class LookupResult implements POutput {
   /** The rows that failed in the lookup with this {@link Lookup#withName name}. */
   public PCollection<Row> errors(String lookup) {
     return named(errors, lookup, "withErrorsRedirected()");
+  }
+
+  /** Changes each output, given a name that is its own. */
+  LookupResult map(BiFunction<String, PCollection<Row>, PCollection<Row>> change) {
+    Map<String, PCollection<Row>> newMissing = new LinkedHashMap<>(missing);
+    Map<String, PCollection<Row>> newErrors = new LinkedHashMap<>(errors);
+    newMissing.replaceAll((name, rows) -> change.apply(name + " missing", rows));
+    newErrors.replaceAll((name, rows) -> change.apply(name + " errors", rows));
+    return new LookupResult(change.apply("matched", matched), newMissing, newErrors);
   }
 
   private static String only(Map<String, PCollection<Row>> outputs, String method) {

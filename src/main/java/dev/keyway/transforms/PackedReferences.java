@@ -38,7 +38,7 @@ record PackedReferences(Blocks blocks, Map<LookupSpec.Target, RowLayout> layouts
   }
 
   private static RowLayout layout(LookupSpec.InRows in, List<LookupSettings> users) {
-    Checks.rows(in.name(), in.rows());
+    Checks.reference(in.name(), in.rows());
     return RowLayout.ofReference(
         in.rows().getSchema(), users.stream().flatMap(LookupSettings::referenceColumns).toList());
   }

@@ -49,6 +49,12 @@ class FlinkLookupTest {
   }
 
   @Test
+  void keepsWindowsAndPanes() {
+    LookupScenarios.windows(pipeline, Strategy.SIDE_INPUT);
+    run();
+  }
+
+  @Test
   void insertsEachKeyOnceFromManyBlocks() throws SQLException {
     try (CustomerTable database = new CustomerTable()) {
       Lookup chosen =

@@ -5,6 +5,7 @@ import static dev.keyway.transforms.TestRows.SALE;
 import static dev.keyway.transforms.TestRows.create;
 import static dev.keyway.transforms.TestRows.customer;
 import static dev.keyway.transforms.TestRows.expect;
+import static dev.keyway.transforms.TestRows.expectInWindows;
 import static dev.keyway.transforms.TestRows.row;
 import static dev.keyway.transforms.TestRows.sales;
 import static dev.keyway.transforms.TestRows.unique;
@@ -33,8 +34,14 @@ import org.apache.beam.sdk.schemas.logicaltypes.SqlTypes;
 import org.apache.beam.sdk.testing.PAssert;
 import org.apache.beam.sdk.transforms.Count;
 import org.apache.beam.sdk.transforms.Create;
+import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.MapElements;
+import org.apache.beam.sdk.transforms.ParDo;
+import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
 import org.apache.beam.sdk.transforms.windowing.FixedWindows;
+import org.apache.beam.sdk.transforms.windowing.PaneInfo;
+import org.apache.beam.sdk.transforms.windowing.Sessions;
+import org.apache.beam.sdk.transforms.windowing.SlidingWindows;
 import org.apache.beam.sdk.transforms.windowing.Window;
 import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.values.PCollection;
@@ -193,5 +200,63 @@ final class LookupScenarios {
                         .via(sale -> sale.getInt32("sale") / 10))
                 .apply(unique(), Count.perElement()))
         .containsInAnyOrder(List.of(KV.of(0, 10L), KV.of(1, 10L), KV.of(2, 10L)));
+  }
+
+  /** Sliding windows stay as they are, sessions still merge, and a pane keeps its timing. */
+  static void windows(Pipeline pipeline, Strategy strategy) {
+    PCollection<Row> sales =
+        pipeline.apply(
+            unique(),
+            Create.timestamped(
+                    TimestampedValue.of(row(SALE, 1, "A"), new Instant(12)),
+                    TimestampedValue.of(row(SALE, 2, "A"), new Instant(14)),
+                    TimestampedValue.of(row(SALE, 3, "B"), new Instant(31)))
+                .withCoder(RowCoder.of(SALE)));
+    Lookup lookup =
+        Lookup.in(create(pipeline, customer("A", "Lyon", 1)))
+            .withKey("code")
+            .withTake("city")
+            .withMissing(Missing.REDIRECT)
+            .withStrategy(strategy);
+
+    LookupResult sliding =
+        sales
+            .apply(
+                unique(),
+                Window.into(SlidingWindows.of(Duration.millis(20)).every(Duration.millis(10))))
+            .apply(unique(), lookup);
+    expectInWindows(
+        sliding.matched(),
+        "1 A Lyon at 12 until 19 UNKNOWN",
+        "1 A Lyon at 12 until 29 UNKNOWN",
+        "2 A Lyon at 14 until 19 UNKNOWN",
+        "2 A Lyon at 14 until 29 UNKNOWN");
+    expectInWindows(sliding.missing(), "3 B at 31 until 39 UNKNOWN", "3 B at 31 until 49 UNKNOWN");
+
+    PCollection<Row> sessions =
+        sales
+            .apply(unique(), Window.into(Sessions.withGapDuration(Duration.millis(5))))
+            .apply(unique(), lookup)
+            .matched()
+            .apply(
+                unique(),
+                MapElements.into(TypeDescriptors.strings()).via(sale -> sale.getString("code")))
+            .apply(unique(), Count.perElement())
+            .apply(unique(), ParDo.of(new CountAsLateSale()))
+            .setRowSchema(SALE);
+    expectInWindows(sessions.apply(unique(), lookup).matched(), "2 A Lyon at 18 until 18 LATE");
+  }
+
+  private static final class CountAsLateSale extends DoFn<KV<String, Long>, Row> {
+    private static final long serialVersionUID = 1L;
+
+    @ProcessElement
+    public void process(ProcessContext context, BoundedWindow window) {
+      context.outputWindowedValue(
+          row(SALE, context.element().getValue().intValue(), context.element().getKey()),
+          context.timestamp(),
+          List.of(window),
+          PaneInfo.createPane(true, true, PaneInfo.Timing.LATE));
+    }
   }
 }

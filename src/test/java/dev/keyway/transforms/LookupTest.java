@@ -273,6 +273,13 @@ class LookupTest {
             "no lookup called \"lookup\" has that output, which needs withMissing(Missing.REDIRECT)"));
   }
 
+  @Test
+  void keepsWindowsAndPanes() {
+    LookupScenarios.windows(pipeline, Strategy.SIDE_INPUT);
+    LookupScenarios.windows(pipeline, Strategy.COGROUP);
+    pipeline.run().waitUntilFinish();
+  }
+
   private String refusalOf(Lookup lookup) {
     return refusal(() -> sales(pipeline, "A").apply(unique(), lookup));
   }
@@ -289,9 +296,9 @@ class LookupTest {
     Schema nested = Schema.builder().addArrayField("code", FieldType.STRING).build();
 
     assertThat(
-        refusal(() -> windowed.apply(unique(), inCustomers)),
+        refusalOf(Lookup.in(windowed).withKey("code")),
         is(
-            "the input of a lookup is windowed or triggered; look up in the global window and apply Window afterwards, since timestamps are kept"));
+            "lookup: the reference is windowed or triggered; every row looks in all of it, so put it in the global window"));
     assertThat(
         refusalOf(Lookup.in(endless).withKey("code")),
         is("lookup: the reference is unbounded; a lookup needs bounded rows"));

@@ -11,7 +11,10 @@ import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.schemas.Schema;
 import org.apache.beam.sdk.testing.PAssert;
 import org.apache.beam.sdk.transforms.Create;
+import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.MapElements;
+import org.apache.beam.sdk.transforms.ParDo;
+import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
 import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.Row;
 import org.apache.beam.sdk.values.TypeDescriptors;
@@ -64,7 +67,30 @@ public final class TestRows {
         .containsInAnyOrder(expected);
   }
 
-  private static String text(Row row) {
+  /**
+   * The same, each row followed by its timestamp, its window's last instant and its pane's timing.
+   */
+  public static void expectInWindows(PCollection<Row> rows, String... expected) {
+    PAssert.that(rows.apply(unique(), ParDo.of(new DescribeInWindow())))
+        .containsInAnyOrder(expected);
+  }
+
+  private static final class DescribeInWindow extends DoFn<Row, String> {
+    private static final long serialVersionUID = 1L;
+
+    @ProcessElement
+    public void process(ProcessContext context, BoundedWindow window) {
+      context.output(
+          "%s at %s until %s %s"
+              .formatted(
+                  text(context.element()),
+                  context.timestamp().getMillis(),
+                  window.maxTimestamp().getMillis(),
+                  context.pane().getTiming()));
+    }
+  }
+
+  public static String text(Row row) {
     return row.getValues().stream().map(String::valueOf).collect(Collectors.joining(" "));
   }
 

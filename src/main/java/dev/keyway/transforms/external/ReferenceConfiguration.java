@@ -1,13 +1,18 @@
 package dev.keyway.transforms.external;
 
 import dev.keyway.data.KeywayException;
+import dev.keyway.file.Formats;
+import dev.keyway.file.spi.FileOption;
+import dev.keyway.file.spi.FileOptions;
 import dev.keyway.io.Secret;
 import dev.keyway.transforms.DatabaseReference;
 import dev.keyway.transforms.FileReference;
 import dev.keyway.transforms.JdbcConnection;
 import dev.keyway.transforms.StoredReference;
 import dev.keyway.transforms.row.Checks;
+import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.beam.sdk.schemas.Schema;
 import org.apache.beam.sdk.schemas.Schema.FieldType;
@@ -29,21 +34,7 @@ final class ReferenceConfiguration {
           .addNullableStringField("where")
           .build();
 
-  private static final Schema IN_FILE =
-      Schema.builder()
-          .addNullableStringField("file")
-          .addNullableMapField("types", FieldType.STRING, FieldType.STRING)
-          .addNullableStringField("delimiter")
-          .addNullableStringField("quote")
-          .addNullableStringField("encoding")
-          .addNullableInt32Field("header_row")
-          .addNullableArrayField("columns", FieldType.STRING)
-          .addNullableStringField("decimal_separator")
-          .addNullableStringField("date_format")
-          .addNullableBooleanField("trim")
-          .addNullableStringField("file_column")
-          .addNullableStringField("sheet")
-          .build();
+  private static final Schema IN_FILE = fileSchema();
 
   static final Schema REFERENCE =
       Schema.builder().addFields(IN_DATABASE.getFields()).addFields(IN_FILE.getFields()).build();
@@ -109,40 +100,46 @@ final class ReferenceConfiguration {
     return settings.apply(reference, "where", String.class, DatabaseReference::withWhere);
   }
 
-  private static FileReference file(ConfigurationRow settings) {
-    FileReference file = FileReference.at(settings.text("file").orElseThrow());
-    file = settings.applyEach(file, "types", FileReference::withType);
-    file =
-        settings.apply(
-            file,
-            "delimiter",
-            String.class,
-            (of, text) -> of.withDelimiter(text.equals("tab") ? '\t' : one("delimiter", text)));
-    file =
-        settings.apply(
-            file,
-            "quote",
-            String.class,
-            (of, text) -> of.withQuote(text.equals("none") ? '\0' : one("quote", text)));
-    file =
-        settings.apply(
-            file,
-            "decimal_separator",
-            String.class,
-            (of, text) -> of.withDecimalSeparator(one("decimal_separator", text)));
-    file = settings.apply(file, "encoding", String.class, FileReference::withEncoding);
-    file = settings.apply(file, "header_row", Integer.class, FileReference::withHeaderRow);
-    file = settings.apply(file, "date_format", String.class, FileReference::withDateFormat);
-    file = settings.apply(file, "file_column", String.class, FileReference::withFileColumn);
-    file = settings.apply(file, "sheet", String.class, FileReference::withSheet);
-    file = file.withColumns(settings.list("columns").toArray(String[]::new));
-    return settings.find("trim", Boolean.class).orElse(true) ? file : file.withoutTrimming();
+  private static Schema fileSchema() {
+    Schema.Builder schema = Schema.builder().addNullableStringField("file");
+    Formats.readOptions().forEach(option -> schema.addNullableField(option.name(), type(option)));
+    return schema.build();
   }
 
-  private static char one(String setting, String text) {
-    Checks.that(
-        text.length() == 1,
-        setting + " is " + KeywayException.quote(text) + "; it must be one character");
-    return text.charAt(0);
+  /** Beam does not keep a map's order, so where that matters each entry is an item of a list. */
+  private static FieldType type(FileOption<?> option) {
+    FieldType map = FieldType.map(FieldType.STRING, FieldType.STRING);
+    return switch (option.form()) {
+      case TEXT -> FieldType.STRING;
+      case NUMBER -> FieldType.INT32;
+      case FLAG -> FieldType.BOOLEAN;
+      case LIST, WORDS -> FieldType.array(FieldType.STRING);
+      case MAP -> option.equals(FileOptions.TYPES) ? map : FieldType.array(map);
+    };
+  }
+
+  private static FileReference file(ConfigurationRow settings) {
+    FileReference file = FileReference.at(settings.text("file").orElseThrow());
+    for (FileOption<?> option : Formats.readOptions()) {
+      file =
+          settings.apply(
+              file,
+              option.name(),
+              Object.class,
+              (of, value) -> of.withSetting(option.name(), words(value).toArray(String[]::new)));
+    }
+    return file;
+  }
+
+  /** A value, a list's items, or a map's keys and values in turn. */
+  private static Stream<String> words(Object value) {
+    if (value instanceof Map<?, ?> map) {
+      return map.entrySet().stream()
+          .flatMap(entry -> Stream.of(entry.getKey(), entry.getValue()))
+          .map(String::valueOf);
+    }
+    return value instanceof Collection<?> items
+        ? items.stream().flatMap(ReferenceConfiguration::words)
+        : Stream.of(value.toString());
   }
 }

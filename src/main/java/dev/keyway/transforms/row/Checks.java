@@ -5,8 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.keyway.data.ColumnBuilder;
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.Value;
-import org.apache.beam.sdk.transforms.windowing.DefaultTrigger;
-import org.apache.beam.sdk.transforms.windowing.GlobalWindows;
 import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.Row;
 import org.jspecify.annotations.Nullable;
@@ -38,16 +36,19 @@ public final class Checks {
     return new Value(codec.type(), column.build().get(0));
   }
 
-  /** Refuses rows that a lookup could not wait for to the end, or whose windows it would mix. */
-  public static void rows(String subject, PCollection<Row> rows) {
+  public static void hasSchema(String subject, PCollection<Row> rows) {
     that(rows.hasSchema(), subject + " has no schema; call setRowSchema on it");
+  }
+
+  /** Refuses a reference that a lookup could not read to its end, or whose windows it would mix. */
+  public static void reference(String subject, PCollection<Row> rows) {
+    hasSchema(subject, rows);
     that(
         rows.isBounded() == PCollection.IsBounded.BOUNDED,
         subject + " is unbounded; a lookup needs bounded rows");
     that(
-        rows.getWindowingStrategy().getWindowFn() instanceof GlobalWindows
-            && rows.getWindowingStrategy().getTrigger() instanceof DefaultTrigger,
+        StowedWindows.isGlobal(rows),
         subject
-            + " is windowed or triggered; look up in the global window and apply Window afterwards, since timestamps are kept");
+            + " is windowed or triggered; every row looks in all of it, so put it in the global window");
   }
 }

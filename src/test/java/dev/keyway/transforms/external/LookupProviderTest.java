@@ -98,6 +98,21 @@ class LookupProviderTest {
     expect(rated.get("output"), "1 007 1.5", "2 8 -1");
     PAssert.thatSingleton(rated.get("errors").apply(Count.globally())).isEqualTo(1L);
 
+    Path fixed = Files.writeString(folder.resolve("towns.txt"), "ZLyon\nAn/a \n");
+    expect(
+        apply(
+                """
+                reference: {file: '%s', widths: [{code: '1'}, {at: '4'}], null_values: [n/a]}
+                match: [code]
+                take: [at]
+                """
+                    .formatted(fixed),
+                "Z",
+                "A")
+            .get("output"),
+        "1 Z Lyon",
+        "2 A null");
+
     ScratchDatabase db =
         ScratchDatabase.h2()
             .run(
