@@ -86,6 +86,15 @@ workbook: |
   echo 'steps: [{read: {file: sheet.csv}}, {write: {file: sheet.xlsx}}]' >sheet.yaml
   "$KEYWAY" run sheet.yaml
 
+changes: |
+  duck <<SQL
+  COPY (SELECT 'C' || pad(i, 8) AS code, 'City ' || pick(i, 1, 5000) AS city, 'S' || pick(i, 2, 9) AS segment,
+               (pick(i, 3, 1000000) / 100)::DECIMAL(12, 2) AS balance FROM range($ROWS // 5) t(i)) TO 'opening.csv';
+  COPY (SELECT i AS seq, if(pick(i, 4, 10) = 0, 'D', 'U') AS op, 'C' || pad(pick(i, 5, $ROWS // 4 + 1), 8) AS code,
+               'City ' || pick(i, 6, 5000) AS city, 'S' || pick(i, 7, 9) AS segment,
+               (pick(i, 8, 1000000) / 100)::DECIMAL(12, 2) AS balance FROM range($ROWS) t(i)) TO 'feed.csv';
+  SQL
+
 snapshot: |
   duck <<SQL
   CREATE TABLE members AS SELECT i, 'C' || pad(i, 8) AS code, 'City ' || pick(i, 1, 5000) AS city, 'S' || pick(i, 2, 9) AS segment,

@@ -137,6 +137,29 @@ upsert:
     SQL
   digest: sql_digest 'TABLE member'
 
+change-feed:
+  inputs: [changes]
+  reset: |
+    sql -c 'DROP TABLE IF EXISTS account' -c 'CREATE TABLE account (code text, city text, segment text, balance numeric(12, 2))' \
+      -c '\copy account FROM opening.csv CSV HEADER' -c 'ALTER TABLE account ADD PRIMARY KEY (code)' -c 'VACUUM ANALYZE account' -c CHECKPOINT
+  pipeline: |
+    include: connections.yaml
+    steps:
+      - read: {file: feed.csv, types: {seq: int}}
+      - write: {connection: db, table: account, mode: upsert, key: code, order_by: seq, delete_when: "op = 'D'"}
+  against: COPY and MERGE
+  rival: |
+    sql -1 -f - <<SQL
+    CREATE TEMP TABLE s (seq bigint, op text, LIKE account);
+    \copy s FROM feed.csv CSV HEADER
+    ANALYZE s;
+    MERGE INTO account a USING (SELECT DISTINCT ON (code) * FROM s ORDER BY code, seq DESC) s ON a.code = s.code
+    WHEN MATCHED AND op = 'D' THEN DELETE
+    WHEN MATCHED AND (a.city, a.segment, a.balance) IS DISTINCT FROM (s.city, s.segment, s.balance) THEN UPDATE SET city = s.city, segment = s.segment, balance = s.balance
+    WHEN NOT MATCHED AND op <> 'D' THEN INSERT VALUES (s.code, s.city, s.segment, s.balance);
+    SQL
+  digest: sql_digest 'TABLE account'
+
 postgres-copy:
   inputs: [sales, sales-table]
   reset: sql -c 'TRUNCATE sales_copy' -c CHECKPOINT
