@@ -10,9 +10,9 @@ import java.util.regex.Pattern;
 /** One condition of a lookup, by column names: {@code sold_on >= valid_from}. */
 public record ConditionSpec(String input, Relation relation, String reference)
     implements Serializable {
-  private static final String NAME = "(\"(?:[^\"]|\"\")++\"|[^<>=!\"](?:[^<>=!]|!(?!=))*+)";
+  private static final String NAME = "(\"(?:[^\"]|\"\")++\"|[^<>=!~\"](?:[^<>=!~]|!(?!=))*+)";
   private static final Pattern SPELLING =
-      Pattern.compile(NAME + "\\s*(?:(<=|>=|<>|!=|=|<|>)\\s*+" + NAME + ")?");
+      Pattern.compile(NAME + "\\s*(?:(<=|>=|<>|!=|=|<|>|~)\\s*+" + NAME + ")?");
 
   /**
    * Reads {@code input OP reference}, or one name for both sides. A name may be in double quotes.
@@ -22,7 +22,7 @@ public record ConditionSpec(String input, Relation relation, String reference)
     if (!parts.matches()) {
       throw KeywayException.invalid(
           KeywayException.quote(text)
-              + " is not a condition; write a column's name, or input = reference with one of = <> < <= > >=, and list several as [a, b]");
+              + " is not a condition; write a column's name, or input = reference with one of = <> < <= > >= ~, and list several as [a, b]");
     }
     String input = unquote(parts.group(1));
     if (parts.group(2) == null) {

@@ -11,7 +11,6 @@ import dev.keyway.match.Keys;
 import dev.keyway.match.MatchRule;
 import dev.keyway.match.NearMisses;
 import java.io.IOException;
-import java.util.Collections;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -28,13 +27,21 @@ public final class Diagnosis {
   private final MatchRule rule;
   private final @Nullable Scan scan;
 
-  /** A missing key, with the near miss that the reference has for it, if any. */
+  /**
+   * A missing key, with the near miss that the reference has for it, if any.
+   *
+   * @param isExact false if more rows than these may have brought it
+   */
   public record Finding(
-      List<String> columns, List<@Nullable String> key, long rows, @Nullable String hint) {
+      List<String> columns,
+      List<@Nullable String> key,
+      long rows,
+      boolean isExact,
+      @Nullable String hint) {
     @Override
     public String toString() {
       return Keys.describe(columns, key)
-          + " ("
+          + (isExact ? " (" : " (at least ")
           + rows
           + (rows == 1 ? " row)" : " rows)")
           + (hint == null ? "" : ": " + hint);
@@ -88,13 +95,19 @@ public final class Diagnosis {
     List<@Nullable String> hints = misses.isEmpty() ? List.of() : hints(misses, workspace);
     return IntStream.range(0, misses.size())
         .mapToObj(
-            i -> new Finding(columns, misses.get(i).key(), misses.get(i).rows(), hints.get(i)))
+            i ->
+                new Finding(
+                    columns,
+                    misses.get(i).key(),
+                    misses.get(i).rows(),
+                    MissCounter.isExact(misses.get(i), stepCounts),
+                    hints.get(i)))
         .toList();
   }
 
   private List<@Nullable String> hints(List<StepCounts.Miss> misses, Workspace workspace) {
-    if (scan == null) {
-      return Collections.nCopies(misses.size(), null);
+    if (scan == null || rule.isFuzzy()) {
+      return misses.stream().<@Nullable String>map(StepCounts.Miss::hint).toList();
     }
     NearMisses near = new NearMisses(rule, misses.stream().map(StepCounts.Miss::key).toList());
     try {

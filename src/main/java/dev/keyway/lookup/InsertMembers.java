@@ -9,6 +9,7 @@ import dev.keyway.engine.Flow;
 import dev.keyway.engine.exchange.ExchangeSource;
 import dev.keyway.expression.Expression;
 import dev.keyway.jdbc.member.MemberTable;
+import dev.keyway.match.Condition;
 import dev.keyway.match.FirstRows;
 import dev.keyway.match.Keys;
 import dev.keyway.match.MatchRule;
@@ -65,12 +66,27 @@ record InsertMembers(
 
   private void collect(ExchangeSource bucket, FirstRows firstRows, Context context) {
     Keys keys = rule.inputKeys();
-    bucket.forEach(batch -> firstRows.add(batch, keys.encode(batch, context.failing(batch))));
+    Keys spellings =
+        Keys.grouping(
+            rule.input(), rule.memberConditions().stream().mapToInt(Condition::input).toArray());
+    boolean isFuzzy = rule.isFuzzy();
+    bucket.forEach(
+        batch -> {
+          Column encoded = keys.encode(batch, context.failing(batch));
+          if (isFuzzy) {
+            Batch rows = batch.filter(row -> !encoded.isNull(row));
+            firstRows.add(rows, spellings.encode(rows, context.failing(rows)));
+          } else {
+            firstRows.add(batch, encoded);
+          }
+        });
   }
 
   private void insert(Batch firstRows, Context context) {
-    for (int from = 0; from < firstRows.size(); from += KEYS_A_ROUND) {
-      Batch rows = firstRows.slice(from, Math.min(firstRows.size(), from + KEYS_A_ROUND));
+    // Spellings that may be one member's must be in one round.
+    int most = rule.isFuzzy() ? firstRows.size() : KEYS_A_ROUND;
+    for (int from = 0; from < firstRows.size(); from += most) {
+      Batch rows = firstRows.slice(from, Math.min(firstRows.size(), from + most));
       Column[] columns =
           values.stream()
               .map(value -> value.open().evaluate(rows, context.failing(rows)))

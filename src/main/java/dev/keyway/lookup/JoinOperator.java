@@ -21,6 +21,7 @@ final class JoinOperator {
   private final JoinSpec join;
   private final Context context;
   private final MissCounter misses;
+  private @Nullable Matcher latest;
   private @Nullable String failure;
   private long rowsAfterFailure;
 
@@ -31,6 +32,7 @@ final class JoinOperator {
   }
 
   void join(Batch input, Matcher matcher) {
+    latest = matcher;
     RowErrors errors = context.errors(input);
     long[] missing = {0};
     long[] rejected = {0};
@@ -100,14 +102,17 @@ final class JoinOperator {
     if (!join.isRetry()) {
       return ". Add it there, or set missing to keep, drop, redirect or insert";
     }
-    return join.rule().inputKeys().encode(missing, (row, problem) -> {}).isNull(0)
-        ? ". A NULL key is never inserted; give the lookup defaults, or set nulls: match"
+    if (join.rule().inputKeys().encode(missing, (row, problem) -> {}).isNull(0)) {
+      return ". A NULL key is never inserted; give the lookup defaults, or set nulls: match";
+    }
+    return join.rule().isFuzzy()
+        ? ". No member is added for empty text, for text that several members have, or outside a member's versions; give the lookup defaults, or set multiple"
         : ". The key has a member, but none that meets the other conditions; mend its versions, or give the lookup defaults";
   }
 
   /** Reports the commonest missing keys, and fails if a row had to match and did not. */
   void finish() {
-    misses.report(context.stepCounts());
+    misses.report(context.stepCounts(), latest, failure != null);
     if (failure != null) {
       throw KeywayException.failed(failure);
     }

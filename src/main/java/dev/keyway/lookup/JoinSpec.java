@@ -8,11 +8,13 @@ import dev.keyway.data.Field;
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.Names;
 import dev.keyway.data.Schema;
+import dev.keyway.data.Type;
 import dev.keyway.data.Value;
 import dev.keyway.engine.Context;
 import dev.keyway.match.MatchResult;
 import dev.keyway.match.MatchRule;
 import dev.keyway.match.Matcher;
+import dev.keyway.match.SimilarText;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -29,6 +31,7 @@ record JoinSpec(
     String reference,
     MatchRule rule,
     List<Take> takes,
+    List<ScoreColumn> scores,
     Schema output,
     MissingPolicy missing,
     boolean isRetry)
@@ -38,6 +41,9 @@ record JoinSpec(
 
   /** A taken column's place in the output, and its value for a row without a match. */
   record Take(int position, Value fallback) implements Serializable {}
+
+  /** One of {@link MatchResult#scores}, and its place in the output. */
+  record ScoreColumn(int score, int position) implements Serializable {}
 
   static JoinSpec of(
       String reference, MatchRule rule, LookupSettings settings, MissingPolicy missing) {
@@ -72,17 +78,38 @@ record JoinSpec(
       output = output.with(new Field(names.get(i), fallbacks[i].type()));
       takes.add(new Take(output.indexOf(names.get(i)), fallbacks[i]));
     }
-    return new JoinSpec(reference, rule, takes, output, missing, false);
+    List<ScoreColumn> scores = new ArrayList<>();
+    for (int score : new int[] {MatchResult.SIMILARITY, MatchResult.CONFIDENCE}) {
+      FuzzySettings fuzzy = settings.fuzzy();
+      String name = score == MatchResult.SIMILARITY ? fuzzy.similarity() : fuzzy.confidence();
+      if (name != null) {
+        output = output.with(new Field(name, Type.DOUBLE));
+        scores.add(new ScoreColumn(score, output.indexOf(name)));
+      }
+    }
+    return new JoinSpec(reference, rule, takes, scores, output, missing, false);
   }
 
   /** The join of the rows that missed with the members inserted for them. */
   JoinSpec retry(MissingPolicy stillMissing) {
-    return new JoinSpec(reference, rule, takes, output, stillMissing, true);
+    return new JoinSpec(reference, rule, takes, scores, output, stillMissing, true);
   }
 
   /** A matcher over some of the reference's rows, whose unreadable values fail the run. */
   Matcher matcher(Batch rows, Context context) {
+    requireRoom(rule, rows);
     return new Matcher(rule, rows, context.failing(rows));
+  }
+
+  /** Refuses, before the heap runs out, more rows than a fuzzy rule can index. */
+  static void requireRoom(MatchRule rule, Batch rows) {
+    if (rule.isFuzzy()) {
+      SimilarText.requireRoom(
+          rows,
+          rule.similarReferenceColumns(),
+          Runtime.getRuntime().maxMemory(),
+          "an equality to match");
+    }
   }
 
   /** The matched rows with the taken columns. Rows without a match get the fallbacks. */
@@ -96,6 +123,9 @@ record JoinSpec(
           hasMisses && take.fallback().object() != null
               ? fill(column, matches, take.fallback().repeat(1))
               : column;
+    }
+    for (ScoreColumn column : scores) {
+      columns[column.position()] = matches.scores()[column.score()];
     }
     return matches.input().withColumns(columns);
   }

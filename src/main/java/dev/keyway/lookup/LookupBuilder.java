@@ -12,12 +12,14 @@ import dev.keyway.engine.Step;
 import dev.keyway.engine.exchange.Exchange;
 import dev.keyway.engine.exchange.ExchangeSource;
 import dev.keyway.expression.Expression;
+import dev.keyway.io.Size;
 import dev.keyway.jdbc.member.MemberSettings;
 import dev.keyway.jdbc.member.MemberTable;
 import dev.keyway.jdbc.read.DatabaseSource;
 import dev.keyway.jdbc.read.KeyQuery;
 import dev.keyway.jdbc.read.RowQuery;
 import dev.keyway.match.MatchRule;
+import dev.keyway.match.SimilarText;
 import dev.keyway.step.RowSteps;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -75,7 +77,7 @@ public final class LookupBuilder {
         settings.strategy() == JoinStrategy.QUERY ? whyNotQueried(reference, rule, settings) : null;
     Planned planned =
         switch (settings.strategy() == JoinStrategy.AUTO || unqueryable != null
-            ? choose(reference)
+            ? choose(reference, rule)
             : settings.strategy()) {
           case QUERY -> query(step, input, reference, join, settings.cacheRows());
           case COGROUP -> cogroup(step, input, reference, join, unqueryable);
@@ -111,22 +113,32 @@ public final class LookupBuilder {
     if (rule.equalities().isEmpty()) {
       return "there is no equality to query by, so " + reference.name() + " is read once";
     }
+    if (rule.isFuzzy()) {
+      return "a fuzzy lookup learns from all the rows, so " + reference.name() + " is read once";
+    }
     boolean needsOwnOrder = source.tableId() == null && settings.picksByOrder();
     return needsOwnOrder ? "the query's own order decides what is first, so it is read once" : null;
   }
 
-  private JoinStrategy choose(Reference reference) {
-    boolean fits =
-        inMemory.contains(reference)
-            || ExchangeSource.heapNeeded(reference.rows().size()) <= spareHeap;
-    return fits ? JoinStrategy.SIDE_INPUT : JoinStrategy.COGROUP;
+  private JoinStrategy choose(Reference reference, MatchRule rule) {
+    // Without an equality, a cogroup would need all the rows in memory too, and on one thread.
+    boolean isIndivisible = rule.isFuzzy() && rule.equalities().isEmpty();
+    return isIndivisible || heapNeeded(reference, rule) <= Math.max(0, spareHeap)
+        ? JoinStrategy.SIDE_INPUT
+        : JoinStrategy.COGROUP;
+  }
+
+  /** What one more side input would take. Lookups share a reference's rows, but no fuzzy index. */
+  private long heapNeeded(Reference reference, MatchRule rule) {
+    Size size = reference.rows().size();
+    return (inMemory.contains(reference) ? 0 : ExchangeSource.heapNeeded(size))
+        + (rule.isFuzzy() ? SimilarText.heapNeeded(size.bytes()) : 0);
   }
 
   private Planned sideInput(
       Step step, Flow input, Reference reference, JoinSpec join, @Nullable String note) {
-    if (inMemory.add(reference)) {
-      spareHeap -= ExchangeSource.heapNeeded(reference.rows().size());
-    }
+    spareHeap -= heapNeeded(reference, join.rule());
+    inMemory.add(reference);
     Exchange rows = reference.broadcast(step);
     Flow joined = input.apply(step, new SideInputJoin(join, rows), join.output(), rows);
     return new Planned(
@@ -208,9 +220,9 @@ public final class LookupBuilder {
               + reference.name()
               + " is not one");
     }
-    if (rule.equalities().isEmpty()) {
+    if (rule.memberConditions().isEmpty()) {
       throw KeywayException.invalid(
-          "missing: insert needs an equality in match, to give the new member its key");
+          "missing: insert needs an equality or a ~ in match, to give the new member its key");
     }
     InsertSettings insert = settings.insert();
     List<Expression> values = new ArrayList<>();

@@ -3,9 +3,11 @@ package dev.keyway.lookup;
 import dev.keyway.data.KeywayException;
 import dev.keyway.match.Ignore;
 import dev.keyway.match.Multiple;
+import dev.keyway.match.Relation;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +35,7 @@ public final class LookupSettings implements Cloneable {
   private JoinStrategy strategy = JoinStrategy.AUTO;
   private int cacheRows = CACHE_WHAT_FITS;
   private InsertSettings insert = InsertSettings.PLAIN;
+  private FuzzySettings fuzzy = FuzzySettings.NONE;
 
   private LookupSettings with(Consumer<LookupSettings> change) {
     try {
@@ -143,6 +146,14 @@ public final class LookupSettings implements Cloneable {
     return with(copy -> copy.insert = value);
   }
 
+  public FuzzySettings fuzzy() {
+    return fuzzy;
+  }
+
+  public LookupSettings withFuzzy(FuzzySettings value) {
+    return with(copy -> copy.fuzzy = value);
+  }
+
   /** Returns itself, or throws {@code invalid} if the settings do not go together. */
   public LookupSettings checked() {
     if (!defaults.isEmpty() && missing != MissingPolicy.KEEP && missing != MissingPolicy.INSERT) {
@@ -161,15 +172,46 @@ public final class LookupSettings implements Cloneable {
       throw KeywayException.invalid(
           "order_by ranks several candidates, so it needs multiple: first, last or all");
     }
+    checkFuzzy();
     return this;
+  }
+
+  private void checkFuzzy() {
+    if (fuzzy.isGiven() && !isFuzzy()) {
+      throw KeywayException.invalid(
+          "similarity, confidence, their minimums and top are for a fuzzy lookup; write a condition such as name ~ name");
+    }
+    if (fuzzy.top() != null && (missing == MissingPolicy.INSERT || multiple == Multiple.ALL)) {
+      throw KeywayException.invalid(
+          "top lists a row's best candidates for review, so it does not go with missing: insert or multiple: all");
+    }
+    Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    names.addAll(take.keySet());
+    for (String score : fuzzy.columns()) {
+      if (!names.add(score)) {
+        throw KeywayException.invalid(
+            "the column "
+                + KeywayException.quote(score)
+                + " is named twice; give one another name");
+      }
+    }
+  }
+
+  private boolean isFuzzy() {
+    return match.stream().anyMatch(condition -> condition.relation() == Relation.SIMILAR);
   }
 
   /** Whether the reference's own order matters. */
   boolean ranksCandidates() {
-    return multiple != Multiple.FAIL;
+    return multiple != Multiple.FAIL || isFuzzy();
   }
 
   /** Whether the order of the reference's rows can decide which candidate a row gets. */
+  public boolean dependsOnOrder() {
+    return picksByOrder() || isFuzzy();
+  }
+
+  /** Whether it takes the first or the last of several candidates. */
   public boolean picksByOrder() {
     return multiple == Multiple.FIRST || multiple == Multiple.LAST;
   }

@@ -2,12 +2,14 @@ package dev.keyway.lookup;
 
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.Schema;
+import dev.keyway.data.Type;
 import dev.keyway.jdbc.read.RowQuery;
 import dev.keyway.match.Comparison;
 import dev.keyway.match.Condition;
 import dev.keyway.match.MatchRule;
 import dev.keyway.match.Order;
 import dev.keyway.match.Relation;
+import dev.keyway.match.SimilarText;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -41,7 +43,10 @@ final class MatchRuleBinder {
               left,
               match.relation(),
               right,
-              Comparison.between(input.field(left), columns.field(right), settings.ignore())));
+              match.relation() == Relation.SIMILAR
+                  ? Comparison.of(Type.TEXT)
+                  : Comparison.between(
+                      input.field(left), columns.field(right), settings.ignore())));
     }
     List<Order> order = order(settings, columns, conditions, reference::require);
     if (settings.ranksCandidates()) {
@@ -49,8 +54,19 @@ final class MatchRuleBinder {
           .forEach(column -> order.add(new Order(column, false, false)));
     }
     int[] taken = settings.take().values().stream().mapToInt(reference::require).toArray();
-    return new MatchRule(
-        input, columns, conditions, settings.nullsMatch(), settings.multiple(), order, taken);
+    MatchRule rule =
+        new MatchRule(
+            input,
+            columns,
+            conditions,
+            settings.nullsMatch(),
+            settings.multiple(),
+            order,
+            taken,
+            settings.fuzzy().fuzziness());
+    SimilarText.check(input.select(rule.similarInputColumns()));
+    SimilarText.check(columns.select(rule.similarReferenceColumns()));
+    return rule;
   }
 
   /**

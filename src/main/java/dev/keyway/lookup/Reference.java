@@ -86,7 +86,7 @@ public final class Reference {
   public static Source inOwnOrder(Source source, List<LookupSettings> lookups) {
     return source instanceof DatabaseSource database
             && source.order().length == 0
-            && lookups.stream().anyMatch(LookupSettings::picksByOrder)
+            && lookups.stream().anyMatch(LookupSettings::dependsOnOrder)
         ? database.unpartitioned()
         : source;
   }

@@ -33,6 +33,7 @@ record SideInputJoin(JoinSpec join, Exchange reference) implements Stage {
 
   private Matcher matcher(Context context) {
     Batch rows = context.rows(reference);
+    JoinSpec.requireRoom(join.rule(), rows);
     Caches.of(context)
         .take(
             "rows " + reference.id(),

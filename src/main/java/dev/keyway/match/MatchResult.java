@@ -1,8 +1,9 @@
 package dev.keyway.match;
 
 import dev.keyway.data.Batch;
-import java.util.Arrays;
+import dev.keyway.data.Column;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 
 /**
  * Rows of a batch, in order, each with the reference's row that it gets.
@@ -10,9 +11,13 @@ import java.util.function.Consumer;
  * @param input the batch without its rejected rows, and with a row repeated for each candidate
  *     under {@link Multiple#ALL}
  * @param referenceRows for each of those rows, its candidate, or {@link #MISSING}
+ * @param scores of a fuzzy rule, the {@link #SIMILARITY} and the {@link #CONFIDENCE} of each row;
+ *     otherwise none
  */
-public record MatchResult(Batch input, int[] referenceRows) {
+public record MatchResult(Batch input, int[] referenceRows, Column... scores) {
   public static final int MISSING = -1;
+  public static final int SIMILARITY = 0;
+  public static final int CONFIDENCE = 1;
 
   /** How many rows have no candidate. */
   public int countMissing() {
@@ -33,11 +38,20 @@ public record MatchResult(Batch input, int[] referenceRows) {
   public MatchResult withoutMissing() {
     int[] rows = new int[input.size()];
     int count = select(rows, 1);
+    return gather(rows, count);
+  }
+
+  /** Some of the rows. Takes over the array. */
+  private MatchResult gather(int[] rows, int count) {
     Batch kept = input.gather(rows, count);
+    Column[] keptScores = new Column[scores.length];
+    for (int i = 0; i < scores.length; i++) {
+      keptScores[i] = scores[i].gather(rows, count);
+    }
     for (int i = 0; i < count; i++) {
       rows[i] = referenceRows[rows[i]];
     }
-    return new MatchResult(kept, rows);
+    return new MatchResult(kept, rows, keptScores);
   }
 
   /**
@@ -53,9 +67,11 @@ public record MatchResult(Batch input, int[] referenceRows) {
       bytes += textBytes(input, row);
       bytes += referenceRows[row] == MISSING ? 0 : textBytes(taken, referenceRows[row]);
       if (bytes >= Batch.BYTES || row + 1 == input.size()) {
+        int count = row + 1 - from;
         consumer.accept(
-            new MatchResult(
-                input.slice(from, row + 1), Arrays.copyOfRange(referenceRows, from, row + 1)));
+            count == input.size()
+                ? this
+                : gather(IntStream.rangeClosed(from, row).toArray(), count));
         from = row + 1;
         bytes = 0;
       }

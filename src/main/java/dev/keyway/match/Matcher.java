@@ -1,15 +1,16 @@
 package dev.keyway.match;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.keyway.data.Batch;
 import dev.keyway.data.Column;
 import dev.keyway.data.KeywayException;
-import dev.keyway.data.Origins;
 import dev.keyway.data.Rejects;
 import dev.keyway.data.Schema;
+import dev.keyway.match.fuzzy.Minimums;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.ints.IntArrays;
 import it.unimi.dsi.fastutil.ints.IntComparator;
-import it.unimi.dsi.fastutil.longs.LongArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Comparator;
@@ -17,6 +18,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.IntFunction;
 import java.util.function.ToIntFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +28,8 @@ import org.jspecify.annotations.Nullable;
  * that could match. Immutable, so threads can share it.
  */
 public final class Matcher {
+  private static final Rejects IGNORED = (row, problem) -> {};
+
   private final MatchRule rule;
   private final Keys keys;
   private final Batch reference;
@@ -35,6 +39,7 @@ public final class Matcher {
   private final boolean isUnique;
   private final @Nullable Ranges ranges;
   private final @Nullable DisjointRanges disjoint;
+  private final @Nullable SimilarRows similar;
   private final long longestTaken;
   private final BitSet disputed = new BitSet();
 
@@ -56,10 +61,11 @@ public final class Matcher {
             .toList();
     isUnique = index.groups() == index.rows().length;
     ranked = isUnique ? index.rows() : rank();
+    similar = rule.isFuzzy() ? new SimilarRows(rule, reference, index, ranked, this::agree) : null;
     if (inequalities.isEmpty()) {
       ranges = null;
       disjoint = null;
-      if (rule.multiple() == Multiple.FAIL && !isUnique) {
+      if (rule.multiple() == Multiple.FAIL && !isUnique && similar == null) {
         findDisputes();
       }
     } else {
@@ -112,7 +118,7 @@ public final class Matcher {
     Column[] columns = new Column[orders.length];
     for (int i = 0; i < columns.length; i++) {
       Column column = reference.column(orders[i].column());
-      columns[i] = orderingOf(orders[i].column()).prepare(column, (row, problem) -> {});
+      columns[i] = orderingOf(orders[i].column()).prepare(column, IGNORED);
     }
     int direction = rule.multiple() == Multiple.LAST ? -1 : 1;
     IntComparator byRank = (left, right) -> direction * order(orders, columns, left, right);
@@ -195,7 +201,9 @@ public final class Matcher {
    */
   public void match(Batch input, Rejects rejects, Consumer<MatchResult> consumer) {
     boolean mayBeLarge =
-        rule.multiple() == Multiple.ALL || longestTaken * input.size() > Batch.BYTES / 2;
+        rule.multiple() == Multiple.ALL
+            || similar != null
+            || longestTaken * input.size() > Batch.BYTES / 2;
     find(
         input,
         rejects,
@@ -212,10 +220,16 @@ public final class Matcher {
           rejects.reject(row, problem);
         };
     int[] groups = index.find(keys.encode(input, noting));
-    Search search =
-        new Search(input, prepare(input, rule.input(), Condition::input, noting), noting);
-    if (rule.multiple() == Multiple.ALL) {
-      search.all(groups, rejected, consumer);
+    Column[] inputs = prepare(input, rule.input(), Condition::input, noting);
+    Search search = new Search(input, inputs, noting);
+    if (similar != null || rule.multiple() == Multiple.ALL) {
+      Copies copies = new Copies(input, consumer);
+      if (similar != null) {
+        matchSimilar(similarRows(input, groups, inputs), input.size(), rejected, copies);
+      } else {
+        search.all(groups, rejected, copies);
+      }
+      copies.flush();
       return;
     }
     if (isUnique && ranges == null) {
@@ -235,6 +249,40 @@ public final class Matcher {
               input.gather(kept, kept.length),
               Arrays.stream(kept).map(row -> groups[row]).toArray()));
     }
+  }
+
+  private void matchSimilar(
+      IntFunction<List<SimilarRow>> candidates, int size, BitSet rejected, Copies copies) {
+    Minimums minimums = rule.fuzziness().minimums();
+    for (int row = rejected.nextClearBit(0); row < size; row = rejected.nextClearBit(row + 1)) {
+      List<SimilarRow> found = candidates.apply(row);
+      int passing = 0;
+      while (passing < found.size() && found.get(passing).reaches(minimums)) {
+        passing++;
+      }
+      copies.add(row, found.subList(0, passing));
+    }
+  }
+
+  /**
+   * Gives the best candidates of any row of a batch under a fuzzy rule, whether or not they reach
+   * its minimums. A value that cannot be read finds none.
+   */
+  public IntFunction<List<SimilarRow>> similarRows(Batch input) {
+    return similarRows(
+        input,
+        index.find(keys.encode(input, IGNORED)),
+        prepare(input, rule.input(), Condition::input, IGNORED));
+  }
+
+  private IntFunction<List<SimilarRow>> similarRows(Batch input, int[] groups, Column[] inputs) {
+    SimilarRows.Probe probe = requireNonNull(similar).new Probe(input);
+    Ranges others = ranges;
+    return row ->
+        groups[row] == KeyTable.NONE
+            ? List.of()
+            : probe.find(
+                row, groups[row], others == null ? null : its -> others.holds(inputs, row, its));
   }
 
   /** The search for one batch's candidates. */
@@ -318,39 +366,24 @@ public final class Matcher {
                   KeywayException.quote(column.text(other))));
     }
 
-    void all(int[] groups, BitSet rejected, Consumer<MatchResult> consumer) {
+    void all(int[] groups, BitSet rejected, Copies copies) {
       IntArrayList found = new IntArrayList();
-      IntArrayList inputRows = new IntArrayList();
-      LongArrayList origins = new LongArrayList();
-      IntArrayList referenceRows = new IntArrayList();
-      Ranges.Visitor collect = found::add;
-      Runnable flush =
-          () -> {
-            Batch copies = input.gather(inputRows.elements(), inputRows.size());
-            consumer.accept(
-                new MatchResult(copies.withOrigins(origins::getLong), referenceRows.toIntArray()));
-            inputRows.clear();
-            origins.clear();
-            referenceRows.clear();
-          };
       for (int row = rejected.nextClearBit(0);
           row < groups.length;
           row = rejected.nextClearBit(row + 1)) {
         found.clear();
         if (groups[row] != KeyTable.NONE) {
-          candidates(row, groups[row], collect);
+          candidates(row, groups[row], found::add);
         }
         Arrays.sort(found.elements(), 0, found.size());
         for (int i = 0; i < Math.max(1, found.size()); i++) {
-          inputRows.add(row);
-          origins.add(Origins.ofCopy(input.origin(row), i, found.size()));
-          referenceRows.add(found.isEmpty() ? MatchResult.MISSING : ranked[found.getInt(i)]);
-          if (inputRows.size() == Batch.ROWS) {
-            flush.run();
-          }
+          copies.add(
+              row,
+              i,
+              found.size(),
+              found.isEmpty() ? MatchResult.MISSING : ranked[found.getInt(i)]);
         }
       }
-      flush.run();
     }
   }
 }

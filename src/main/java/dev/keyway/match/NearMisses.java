@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -33,6 +34,7 @@ public final class NearMisses {
 
   private final MatchRule rule;
   private final Batch missing;
+  private final NearestSpellings spellings;
   private final KeyTable looseKeys = new KeyTable(0);
   private final int[] looseNumbers;
   private final List<BatchBuilder> near = new ArrayList<>();
@@ -40,24 +42,70 @@ public final class NearMisses {
   /** Takes the keys as text, in the order of {@link MatchRule#inputColumns}. */
   public NearMisses(MatchRule rule, List<List<@Nullable String>> keys) {
     this.rule = rule;
-    Column[] columns =
-        rule.input().fields().stream()
-            .map(field -> Column.constant(field.type(), null, keys.size()))
-            .toArray(Column[]::new);
     int[] positions = rule.inputColumns();
+    Column[] columns = new Column[positions.length];
     for (int i = 0; i < positions.length; i++) {
       int part = i;
       Column texts = Column.of(Type.TEXT, keys.stream().map(key -> key.get(part)).toArray());
-      columns[positions[i]] = Conversions.convert(texts, rule.input().type(positions[i]), IGNORED);
+      columns[i] = Conversions.convert(texts, rule.input().type(positions[i]), IGNORED);
     }
-    missing = Batch.of(columns);
+    missing = asInput(rule, columns, keys.size());
+    spellings = new NearestSpellings(rule, missing);
     looseNumbers = looseKeys.add(loosest(missing, rule.inputKeys()));
     IntStream.range(0, looseKeys.size())
         .forEach(key -> near.add(new BatchBuilder(rule.reference())));
   }
 
+  /** Rows of the input that have only the {@link MatchRule#inputColumns}. */
+  private static Batch asInput(MatchRule rule, Column[] keys, int size) {
+    Column[] columns =
+        rule.input().fields().stream()
+            .map(field -> Column.constant(field.type(), null, size))
+            .toArray(Column[]::new);
+    int[] positions = rule.inputColumns();
+    for (int i = 0; i < positions.length; i++) {
+      columns[positions[i]] = keys[i];
+    }
+    return Batch.of(columns);
+  }
+
+  /**
+   * For each key that a fuzzy rule has missed, its best candidate in words, or null.
+   *
+   * @param keys in the order of {@link MatchRule#inputColumns}
+   */
+  public static List<@Nullable String> bestCandidates(MatchRule rule, Matcher matcher, Batch keys) {
+    IntFunction<List<SimilarRow>> candidates =
+        matcher.similarRows(asInput(rule, keys.columns(), keys.size()));
+    Batch texts = matcher.reference().select(rule.similarReferenceColumns());
+    List<@Nullable String> hints = new ArrayList<>();
+    for (int key = 0; key < keys.size(); key++) {
+      hints.add(
+          candidates.apply(key).stream()
+              .findFirst()
+              .map(best -> describe(best, texts))
+              .orElse(null));
+    }
+    return hints;
+  }
+
+  private static String describe(SimilarRow best, Batch texts) {
+    String spelling = quoted(texts.texts(best.row()));
+    return best.isExact()
+        ? "several rows that disagree are spelt "
+            + spelling
+            + "; mend the reference, or set multiple to first, last or all"
+        : "the best candidate is %s, with similarity %s and confidence %s"
+            .formatted(spelling, best.similarity(), best.confidence());
+  }
+
+  private static String quoted(List<@Nullable String> values) {
+    return values.stream().map(KeywayException::quote).collect(Collectors.joining(", "));
+  }
+
   /** Keeps those of the reference's rows whose key is like a missing one. */
   public void consider(Batch reference) {
+    spellings.consider(reference);
     int[] numbers = looseKeys.find(loosest(reference, rule.referenceKeys()));
     for (int row = 0; row < numbers.length; row++) {
       if (numbers[row] != KeyTable.NONE && near.get(numbers[row]).size() <= MOST_KEPT_A_KEY) {
@@ -94,12 +142,16 @@ public final class NearMisses {
   /** For each missing key, its near miss in words, or null. */
   public List<@Nullable String> hints() {
     List<@Nullable String> hints = new ArrayList<>();
+    IntFunction<Batch> nearest = null;
     for (int key = 0; key < missing.size(); key++) {
       Batch candidates = near.get(looseNumbers[key]).snapshot();
-      hints.add(
-          candidates.size() == 0
-              ? null
-              : hint(missing.slice(key, key + 1), candidates.sortByOrigin()));
+      if (candidates.size() > 0) {
+        hints.add(hint(missing.slice(key, key + 1), candidates.sortByOrigin()));
+      } else {
+        nearest = nearest != null ? nearest : spellings.nearest();
+        Batch found = nearest.apply(key);
+        hints.add(found.size() == 0 ? null : "the nearest spelling is " + spelling(found));
+      }
     }
     return hints;
   }
@@ -124,9 +176,7 @@ public final class NearMisses {
   }
 
   private String spelling(Batch candidates) {
-    return candidates.select(rule.referenceKeys().positions()).texts(0).stream()
-        .map(KeywayException::quote)
-        .collect(Collectors.joining(", "));
+    return quoted(candidates.select(rule.referenceKeys().positions()).texts(0));
   }
 
   /** All that the lookup would have to ignore, as a pipeline file spells it. */

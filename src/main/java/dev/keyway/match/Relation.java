@@ -7,7 +7,8 @@ public enum Relation {
   LESS("<"),
   AT_MOST("<="),
   GREATER(">"),
-  AT_LEAST(">=");
+  AT_LEAST(">="),
+  SIMILAR("~");
 
   private final String symbol;
 
@@ -19,9 +20,13 @@ public enum Relation {
     return symbol;
   }
 
+  public boolean isInequality() {
+    return this != EQUAL && this != SIMILAR;
+  }
+
   /** Whether the reference value is one end of a range. */
   public boolean isBound() {
-    return this != EQUAL && this != NOT_EQUAL;
+    return isInequality() && this != NOT_EQUAL;
   }
 
   /** Whether the reference value is where a range starts. */
@@ -29,10 +34,10 @@ public enum Relation {
     return this == GREATER || this == AT_LEAST;
   }
 
-  /** Whether it holds, given the input compared to the reference. */
+  /** Whether it holds, given the input compared to the reference. Equal values are similar. */
   boolean holds(int order) {
     return switch (this) {
-      case EQUAL -> order == 0;
+      case EQUAL, SIMILAR -> order == 0;
       case NOT_EQUAL -> order != 0;
       case LESS -> order < 0;
       case AT_MOST -> order <= 0;

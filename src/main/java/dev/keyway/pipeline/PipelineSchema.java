@@ -1,29 +1,21 @@
 package dev.keyway.pipeline;
 
-import static dev.keyway.pipeline.yaml.Shape.NUMBER;
 import static dev.keyway.pipeline.yaml.Shape.SQL;
 import static dev.keyway.pipeline.yaml.Shape.TEXT;
 import static dev.keyway.pipeline.yaml.Shape.choice;
 
-import dev.keyway.match.Ignore;
-import dev.keyway.match.Multiple;
-import dev.keyway.pipeline.plan.LookupReader;
 import dev.keyway.pipeline.yaml.Shape;
 import dev.keyway.pipeline.yaml.Shape.Either;
 import dev.keyway.pipeline.yaml.Shape.Key;
 import dev.keyway.pipeline.yaml.Shape.Keys;
 import dev.keyway.pipeline.yaml.Shape.ListOf;
 import dev.keyway.pipeline.yaml.Shape.MapOf;
-import dev.keyway.transforms.Missing;
-import dev.keyway.transforms.Strategy;
 
 /** Every setting of a pipeline file. */
 @SuppressWarnings("BadImport") // Key reads best unqualified in a table of keys.
 public final class PipelineSchema {
   private static final Shape NAMES = new ListOf(TEXT);
   private static final Shape TEXTS_BY_NAME = new MapOf(TEXT);
-  private static final Shape SQL_BY_NAME = new MapOf(SQL);
-  private static final Shape RENAMES = new ListOf(new Either(TEXTS_BY_NAME, TEXT));
   private static final Key CONNECTION = new Key("connection", TEXT, "The name of a connection.");
 
   public static final Keys DATABASE_SOURCE =
@@ -46,69 +38,8 @@ public final class PipelineSchema {
                       new Key("max_age", TEXT, "How long it serves: 90s, 30m, 12h or 7d.")),
                   "A copy that is reused while it is young enough.")));
 
-  public static final Keys LOOKUP_POLICIES =
-      new Keys(
-          new Key(
-              "take", RENAMES, "The reference's columns to add: a list, or {output: reference}."),
-          new Key(
-              "missing",
-              choice(Missing.class),
-              "What happens to a row with no match. The default is fail."),
-          new Key("defaults", TEXTS_BY_NAME, "The taken columns' values for a row with no match."),
-          new Key(
-              "max_missing",
-              TEXT,
-              "A count or a percentage of rows with no match, above which the run fails."),
-          new Key(
-              "multiple",
-              choice(Multiple.class),
-              "What happens to a row with several candidates. The default is fail."),
-          new Key("order_by", NAMES, "What first and last mean, such as valid_from desc."),
-          new Key(
-              "strategy",
-              choice(Strategy.class),
-              "How rows and candidates meet. The default is auto."),
-          new Key("cache_rows", NUMBER, "How many rows the query strategy remembers."));
-
-  public static final Keys LOOKUP_BY_REFERENCE =
-      LOOKUP_POLICIES.and(
-          new Keys(
-              new Key("from", TEXT, "A reference, or an earlier step."),
-              new Key(
-                  "match",
-                  NAMES,
-                  "Conditions that must all hold: input OP reference, or one name for both sides."),
-              new Key(
-                  "ignore", new ListOf(choice(Ignore.class)), "Differences in text to overlook."),
-              new Key(
-                  "nulls",
-                  choice(LookupReader.Nulls.class),
-                  "Whether NULL equals NULL. The default is missing."),
-              new Key(
-                  "insert",
-                  new Keys(
-                      new Key(
-                          "values",
-                          SQL_BY_NAME,
-                          "More columns, as expressions over the first row with the key."),
-                      new Key("generate", TEXT, "A column that gets its greatest value plus one."),
-                      new Key(
-                          "call",
-                          SQL,
-                          "A procedure in place of the INSERT; taken columns are its OUT parameters.")),
-                  "How missing: insert makes a member.")));
-
-  public static final Keys OWN_SQL =
-      new Keys(
-          CONNECTION,
-          new Key(
-              "query",
-              SQL,
-              "Your own SQL in place of from and match, binding input columns as :name."));
-
   static final StepKinds STEP_KINDS =
-      new StepKinds(
-          SOURCE, LOOKUP_BY_REFERENCE.and(OWN_SQL), FileShapes.TARGET.and(TableTarget.KEYS));
+      new StepKinds(SOURCE, LookupShapes.ALL, FileShapes.TARGET.and(TableTarget.KEYS));
 
   private static final Keys STEP =
       STEP_KINDS

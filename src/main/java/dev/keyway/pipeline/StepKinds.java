@@ -8,6 +8,7 @@ import dev.keyway.pipeline.step.CountStep;
 import dev.keyway.pipeline.step.DeriveStep;
 import dev.keyway.pipeline.step.DistinctStep;
 import dev.keyway.pipeline.step.FilterStep;
+import dev.keyway.pipeline.step.GroupStep;
 import dev.keyway.pipeline.step.LookupStep;
 import dev.keyway.pipeline.step.ReadStep;
 import dev.keyway.pipeline.step.SelectStep;
@@ -37,6 +38,7 @@ final class StepKinds {
     add(new SelectStep());
     add(new UnionStep());
     add(new DistinctStep());
+    add(new GroupStep());
     add(new AggregateStep());
     add(new CountStep());
     add(new ShowStep());

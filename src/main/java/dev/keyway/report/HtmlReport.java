@@ -185,7 +185,7 @@ final class HtmlReport {
                         part == null
                             ? Markup.of("<i>NULL</i>")
                             : Markup.of("<code>%s</code>", part))),
-        Figures.count(finding.rows()),
+        (finding.isExact() ? "" : "at least ") + Figures.count(finding.rows()),
         Objects.requireNonNullElse(finding.hint(), ""));
   }
 

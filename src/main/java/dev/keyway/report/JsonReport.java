@@ -130,6 +130,7 @@ final class JsonReport {
       }
       json.writeEndArray();
       json.writeNumberField("rows", finding.rows());
+      json.writeBooleanField("exact", finding.isExact());
       writeText("hint", finding.hint());
       json.writeEndObject();
     }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.keyway.data.KeywayException;
 import dev.keyway.lookup.ConditionSpec;
+import dev.keyway.lookup.FuzzySettings;
 import dev.keyway.lookup.InsertSettings;
 import dev.keyway.lookup.JoinStrategy;
 import dev.keyway.lookup.LookupSettings;
@@ -112,6 +113,10 @@ public final class Lookup extends PTransform<PCollection<Row>, LookupResult> {
     return with(settings().withInsert(insert));
   }
 
+  private Lookup with(FuzzySettings fuzzy) {
+    return with(settings().withFuzzy(fuzzy));
+  }
+
   private Lookup withConditions(Stream<ConditionSpec> more) {
     return with(settings().withMatch(Stream.concat(settings().match().stream(), more).toList()));
   }
@@ -149,6 +154,47 @@ public final class Lookup extends PTransform<PCollection<Row>, LookupResult> {
    */
   public Lookup withMatch(String... conditions) {
     return withConditions(Stream.of(conditions).map(ConditionSpec::parse));
+  }
+
+  /**
+   * Adds a fuzzy condition: the input's field is spelt like the reference's column. A row gets the
+   * most similar candidate, if the confidence that it is right is at least 0.55.
+   */
+  public Lookup withSimilar(String input, String reference) {
+    return withConditions(
+        Stream.of(
+            new ConditionSpec(
+                Checks.text("a similar field", input),
+                Relation.SIMILAR,
+                Checks.text("a similar column", reference))));
+  }
+
+  /** Adds a DOUBLE field for how alike a row and its fuzzy match are, from 0 to 1. */
+  public Lookup withSimilarityAs(String name) {
+    return with(settings().fuzzy().withSimilarity(Checks.text("a field's name", name)));
+  }
+
+  /** Adds a DOUBLE field for how likely a fuzzy match is to be right, from 0 to 1. */
+  public Lookup withConfidenceAs(String name) {
+    return with(settings().fuzzy().withConfidence(Checks.text("a field's name", name)));
+  }
+
+  /** Makes a less similar candidate a miss, and turns off the default minimum of confidence. */
+  public Lookup withMinSimilarity(double least) {
+    return with(settings().fuzzy().withMinSimilarity(least));
+  }
+
+  /** Makes a less certain candidate a miss. Default: 0.55. */
+  public Lookup withMinConfidence(double least) {
+    return with(settings().fuzzy().withMinConfidence(least));
+  }
+
+  /**
+   * Gives a row for each of the best fuzzy candidates, up to this many, from 1 to 100. The minimums
+   * then default to 0.
+   */
+  public Lookup withTop(int count) {
+    return with(settings().fuzzy().withTop(count));
   }
 
   /**

@@ -74,8 +74,8 @@ class JsonReportTest extends PipelineTestBase {
                "rows_in": 4, "rows_out": 1, "matched": 1, "missing": 3, "inserted": 0,
                "outputs": {"missing": 3},
                "top_missing": [
-                 {"key": ["C-9"], "rows": 2, "hint": "matches \\"c-9\\" with ignore: case"},
-                 {"key": ["x"], "rows": 1, "hint": null}]},
+                 {"key": ["C-9"], "rows": 2, "exact": true, "hint": "matches \\"c-9\\" with ignore: case"},
+                 {"key": ["x"], "rows": 1, "exact": true, "hint": null}]},
               {"name": "count_3", "kind": "count", "rows_in": 1, "rows_out": 1},
               {"name": "count_4", "kind": "count", "rows_in": 3, "rows_out": 3}]}
             """);

@@ -86,8 +86,8 @@ class LookupPipelineTest extends PipelineTestBase {
             """
         pipeline.yaml, line 5, step "find": in.csv, line 3: no match in reference ref for name = "zurich". Add it there, or set missing to keep, drop, redirect or insert
         Commonest missing keys of find:
-          name = "zurich" (2 rows): matches "Zürich" with ignore: [case, accents]
-          name = "7" (1 row): differs from "007" in leading zeros; it matches if the column's type is int"""));
+          name = "zurich" (at least 2 rows): matches "Zürich" with ignore: [case, accents]
+          name = "7" (at least 1 row): differs from "007" in leading zeros; it matches if the column's type is int"""));
     assertThat(Files.exists(box.path("out.csv")), is(false));
   }
 

@@ -21,8 +21,8 @@ import org.jspecify.annotations.Nullable;
 public final class StepCounts implements Serializable {
   private static final long serialVersionUID = 1L;
 
-  private static final Coder<List<@Nullable String>> KEYS =
-      ListCoder.of(NullableCoder.of(StringUtf8Coder.of()));
+  private static final Coder<@Nullable String> TEXT = NullableCoder.of(StringUtf8Coder.of());
+  private static final Coder<List<@Nullable String>> KEYS = ListCoder.of(TEXT);
 
   private final Map<String, Long> counts = new LinkedHashMap<>();
   private final List<Staged> parts = new ArrayList<>();
@@ -32,8 +32,15 @@ public final class StepCounts implements Serializable {
   /** A part, with whether its rows have crossed a shuffle, and the origin of the first. */
   private record Staged(boolean isShuffled, long origin, Part part) implements Serializable {}
 
-  /** A key that found no match, how many rows brought it, and the first one's origin. */
-  public record Miss(List<@Nullable String> key, long rows, long origin) implements Serializable {}
+  /**
+   * A key that found no match, how many rows brought it, and the first one's origin.
+   *
+   * @param shortLists how many of the tasks that listed it left other keys out
+   * @param hint why it missed, if its task could tell
+   */
+  public record Miss(
+      List<@Nullable String> key, long rows, long origin, int shortLists, @Nullable String hint)
+      implements Serializable {}
 
   /** A row to show. */
   public record Sample(long origin, List<@Nullable String> values) implements Serializable {}
@@ -51,7 +58,12 @@ public final class StepCounts implements Serializable {
         miss.key(),
         miss,
         (one, other) ->
-            new Miss(one.key(), one.rows() + other.rows(), Math.min(one.origin(), other.origin())));
+            new Miss(
+                one.key(),
+                one.rows() + other.rows(),
+                Math.min(one.origin(), other.origin()),
+                one.shortLists() + other.shortLists(),
+                one.hint()));
   }
 
   public void add(Sample sample) {
@@ -85,6 +97,8 @@ public final class StepCounts implements Serializable {
       KEYS.encode(miss.key(), out);
       out.writeLong(miss.rows());
       out.writeLong(miss.origin());
+      out.writeInt(miss.shortLists());
+      TEXT.encode(miss.hint(), out);
     }
   }
 
@@ -94,7 +108,8 @@ public final class StepCounts implements Serializable {
       stepCounts.add(in.readUTF(), in.readLong());
     }
     for (int left = in.readInt(); left > 0; left--) {
-      stepCounts.add(new Miss(KEYS.decode(in), in.readLong(), in.readLong()));
+      stepCounts.add(
+          new Miss(KEYS.decode(in), in.readLong(), in.readLong(), in.readInt(), TEXT.decode(in)));
     }
     return stepCounts;
   }

@@ -54,7 +54,7 @@ public record MemberInsert(Table table, List<SqlColumn> columns, int[] keys, boo
     }
     MatchRule rule = search.rule();
     Map<SqlColumn, Integer> keys = new LinkedHashMap<>();
-    for (Condition equality : rule.equalities()) {
+    for (Condition equality : rule.memberConditions()) {
       SqlColumn column = table.columns().get(search.columns()[equality.reference()]);
       if (!given.contains(column) && column.fill() != SqlColumn.Fill.COMPUTED) {
         keys.putIfAbsent(column, equality.input());

@@ -14,11 +14,13 @@ import dev.keyway.jdbc.read.KeyVariants;
 import dev.keyway.jdbc.sql.Table;
 import dev.keyway.jdbc.sql.TableName;
 import dev.keyway.jdbc.sql.UserSql;
+import dev.keyway.match.FirstRows;
 import dev.keyway.match.KeyTable;
 import dev.keyway.match.MatchRule;
 import java.io.Serializable;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.IntPredicate;
@@ -104,7 +106,8 @@ public final class MemberTable implements Serializable {
    * Under the table's lock: looks for some keys again, adds those that are absent, reads them back
    * and commits. If it fails, it adds none of them.
    *
-   * @param firstRows rows of the rule's input, one for each distinct key, in the order to add them
+   * @param firstRows rows of the rule's input, one for each distinct key or spelling, in the order
+   *     to add them
    * @param values the same rows' {@link MemberSettings#values}
    */
   public Resolved resolve(Batch firstRows, Batch values) {
@@ -115,19 +118,54 @@ public final class MemberTable implements Serializable {
             "add members to " + search.selection().name(),
             session -> {
               session.dialect().lock(session, locks);
-              Batch present = find(session, firstRows);
-              IntPredicate isAbsent = absent(firstRows, present);
-              Batch absent = firstRows.filter(isAbsent);
-              BatchBuilder rows = new BatchBuilder(search.rule().reference(), firstRows.size());
-              rows.appendAll(present);
-              if (absent.size() > 0) {
-                add(session, absent, values.filter(isAbsent));
-                readBack(session, absent, rows);
-                CollationCheck.run(session, search, absent);
-              }
+              Resolved resolved =
+                  search.rule().isFuzzy()
+                      ? resolveSimilar(session, firstRows, values)
+                      : resolveEqual(session, firstRows, values);
               session.connection().commit();
-              return new Resolved(Batch.of(rows.build().columns()), absent.size());
+              return resolved;
             });
+  }
+
+  private Resolved resolveEqual(Session session, Batch firstRows, Batch values)
+      throws SQLException {
+    Batch present = find(session, firstRows);
+    IntPredicate isAbsent = absent(firstRows, present);
+    Batch absent = firstRows.filter(isAbsent);
+    BatchBuilder rows = new BatchBuilder(search.rule().reference(), firstRows.size());
+    rows.appendAll(present);
+    if (absent.size() > 0) {
+      add(session, absent, values.filter(isAbsent));
+      readBack(session, absent, rows);
+      CollationCheck.run(session, search, absent);
+    }
+    return new Resolved(Batch.of(rows.build().columns()), absent.size());
+  }
+
+  /**
+   * Adds a member for each group of new spellings, and looks again until every row has one. New
+   * members change what the table teaches, and only the last look shows what a rerun would find.
+   */
+  private Resolved resolveSimilar(Session session, Batch rows, Batch values) throws SQLException {
+    MatchRule rule = search.rule();
+    FirstRows distinct = new FirstRows(rule.input());
+    distinct.add(rows, rule.inputKeys().encode(rows, Rejects.FAIL));
+    Batch keys = distinct.build();
+    BitSet added = new BitSet();
+    while (true) {
+      Batch present = find(session, keys);
+      int[] needed = SimilarMembers.needed(rule, rows, present);
+      if (needed.length == 0) {
+        return new Resolved(present, added.cardinality());
+      }
+      for (int row : needed) {
+        if (added.get(row)) {
+          throw hidden(rows, row);
+        }
+        added.set(row);
+      }
+      add(session, rows.gather(needed, needed.length), values.gather(needed, needed.length));
+    }
   }
 
   /**
@@ -182,15 +220,19 @@ public final class MemberTable implements Serializable {
     rows.appendAll(others);
     Batch hidden = rest.filter(absent(rest, others));
     if (hidden.size() > 0) {
-      Selection selection = search.selection();
-      throw KeywayException.failed(
-          "the new member %s is not among the rows of %s, so every run would add it again, and it was taken back. %s"
-              .formatted(
-                  search.rule().describe(hidden, 0),
-                  selection.name(),
-                  selection.where() != null || selection.query() != null
-                      ? "Give it values, in insert, that meet the reference's where."
-                      : "Check that the table stores the key as it is given."));
+      throw hidden(hidden, 0);
     }
+  }
+
+  private KeywayException hidden(Batch rows, int row) {
+    Selection selection = search.selection();
+    return KeywayException.failed(
+        "the new member %s is not among the rows of %s, so every run would add it again, and it was taken back. %s"
+            .formatted(
+                search.rule().describe(rows, row),
+                selection.name(),
+                selection.where() != null || selection.query() != null
+                    ? "Give it values, in insert, that meet the reference's where."
+                    : "Check that the table stores the key as it is given."));
   }
 }

@@ -65,7 +65,7 @@ final class LookupPlanner {
   boolean ranksRowsOf(String step) {
     return planning.steps().stream()
         .filter(lookup -> planning.staleness().feeds(step, lookup))
-        .anyMatch(lookup -> settingsOf(lookup).picksByOrder());
+        .anyMatch(lookup -> settingsOf(lookup).dependsOnOrder());
   }
 
   LookupBuilder.Planned add(StepSetting written, Flow input) {

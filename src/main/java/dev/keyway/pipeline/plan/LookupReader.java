@@ -1,6 +1,7 @@
 package dev.keyway.pipeline.plan;
 
 import dev.keyway.lookup.ConditionSpec;
+import dev.keyway.lookup.FuzzySettings;
 import dev.keyway.lookup.InsertSettings;
 import dev.keyway.lookup.JoinStrategy;
 import dev.keyway.lookup.LookupSettings;
@@ -9,7 +10,8 @@ import dev.keyway.lookup.MissingPolicy;
 import dev.keyway.lookup.OrderBy;
 import dev.keyway.match.Ignore;
 import dev.keyway.match.Multiple;
-import dev.keyway.pipeline.PipelineSchema;
+import dev.keyway.pipeline.LookupShapes;
+import dev.keyway.pipeline.LookupShapes.Nulls;
 import dev.keyway.pipeline.Scope;
 import dev.keyway.pipeline.yaml.ConfigNode;
 import java.util.Arrays;
@@ -18,22 +20,14 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Reads the settings of a lookup step. */
-public final class LookupReader {
-  /** What a NULL in a key does. */
-  public enum Nulls {
-    MISSING,
-    MATCH
-  }
-
+final class LookupReader {
   private LookupReader() {}
 
   static LookupSettings read(ConfigNode lookup, Scope scope) {
     if (lookup.has("query")) {
-      lookup.allowOnly(
-          PipelineSchema.LOOKUP_POLICIES.and(PipelineSchema.OWN_SQL).names(),
-          "a lookup with its own query");
+      lookup.allowOnly(LookupShapes.BY_QUERY.names(), "a lookup with its own query");
     } else {
-      lookup.allowOnly(PipelineSchema.LOOKUP_BY_REFERENCE.names(), "a lookup with from");
+      lookup.allowOnly(LookupShapes.BY_REFERENCE.names(), "a lookup with from");
       lookup.get("from");
     }
 
@@ -70,6 +64,13 @@ public final class LookupReader {
                             scope.text(insert, "generate"),
                             Scope.sql(insert, "call")))
                 .orElse(InsertSettings.PLAIN))
+        .withFuzzy(
+            new FuzzySettings(
+                scope.text(lookup, "similarity"),
+                scope.text(lookup, "confidence"),
+                scope.fraction(lookup, "min_similarity"),
+                scope.fraction(lookup, "min_confidence"),
+                lookup.find("top").map(scope::number).orElse(null)))
         .checked();
   }
 

@@ -1,10 +1,12 @@
 package dev.keyway.pipeline.step;
 
+import dev.keyway.data.KeywayException;
 import dev.keyway.data.Type;
 import dev.keyway.pipeline.yaml.ConfigNode;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the values of settings, with {@code ${...}} filled in. */
 public interface SettingReader {
@@ -14,6 +16,20 @@ public interface SettingReader {
   List<String> texts(ConfigNode parent, String key);
 
   int number(ConfigNode setting);
+
+  /** An entry's number, such as 0.8; null if it is absent. */
+  default @Nullable Double fraction(ConfigNode parent, String key) {
+    ConfigNode setting = parent.find(key).orElse(null);
+    if (setting == null) {
+      return null;
+    }
+    String text = text(setting);
+    if (!text.matches("\\d{1,9}(\\.\\d*)?|\\.\\d+")) {
+      throw setting.invalid(
+          key + " is " + KeywayException.quote(text) + "; it must be 0 to 1, such as 0.8");
+    }
+    return Double.valueOf(text);
+  }
 
   /** An absolute path or glob, or a URL. */
   String path(ConfigNode setting);

@@ -167,6 +167,10 @@ public final class RowLayout implements Serializable {
       boolean mayLack = settings.missing() == MissingPolicy.KEEP && fallback == null;
       byColumn.put(column, slotAt(output, column, mayLack ? type.withNullable(true) : type));
     }
+    for (String score : settings.fuzzy().columns()) {
+      int column = output.indexOf(score);
+      byColumn.put(column, slotAt(output, column, FieldType.DOUBLE.withNullable(true)));
+    }
     return new RowLayout(List.copyOf(byColumn.values()), output, timestamps, schema.getOptions());
   }
 
