@@ -61,18 +61,41 @@ public final class Task {
   public void run(long order, Feed feed) {
     shared.taskStarted();
     try {
-      StageNode root = nodes.get(0);
-      List<StageNode> stages = nodes.subList(1, nodes.size());
-      for (int i = stages.size() - 1; i >= 0; i--) {
-        StageNode node = stages.get(i);
-        within(
-            node,
-            () ->
-                operators.put(
-                    node.id(), requireNonNull(node.stage()).open(new Context(this, node))));
-      }
-      within(root, () -> feed.run(new Context(this, root)));
-      stages.forEach(node -> within(node, operator(node)::finish));
+      reportingFailure(
+          order,
+          () -> {
+            open();
+            feed(feed);
+            finish();
+          });
+    } finally {
+      shared.taskEnded();
+    }
+  }
+
+  void open() {
+    for (int i = nodes.size() - 1; i > 0; i--) {
+      StageNode node = nodes.get(i);
+      within(
+          node,
+          () ->
+              operators.put(node.id(), requireNonNull(node.stage()).open(new Context(this, node))));
+    }
+  }
+
+  void feed(Feed feed) {
+    StageNode root = nodes.get(0);
+    within(root, () -> feed.run(new Context(this, root)));
+  }
+
+  void finish() {
+    nodes.subList(1, nodes.size()).forEach(node -> within(node, operator(node)::finish));
+  }
+
+  /** Does some of {@link #open}, {@link #feed} and {@link #finish}. A failure ends the task. */
+  void reportingFailure(long order, Runnable work) {
+    try {
+      work.run();
     } catch (CancellationException stopped) {
       closeAfter(stopped);
       throw stopped;
@@ -82,8 +105,6 @@ public final class Task {
         throw downstreamFailure;
       }
       throw report(thrown, order);
-    } finally {
-      shared.taskEnded();
     }
   }
 

@@ -57,8 +57,14 @@ public final class WorkerCache {
 
   private synchronized void end() {
     IOUtils.closeQuietly(started);
+    for (Slot slot : slots.values()) {
+      if (slot.value instanceof Closeable open) {
+        IOUtils.closeQuietly(open);
+      }
+    }
   }
 
+  /** A value that is made once. One that is {@link Closeable} is closed with the last DoFn. */
   public <T> T get(String key, Class<T> type, Supplier<T> maker) {
     Slot slot = slots.computeIfAbsent(key, absent -> new Slot());
     synchronized (slot) {

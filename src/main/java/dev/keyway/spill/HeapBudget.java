@@ -8,6 +8,9 @@ public enum HeapBudget {
   /** The whole heap, for those who divide it further. */
   WHOLE(1, false),
 
+  /** A stream's reference. The next copy is built beside it. */
+  RELOADED_REFERENCE(3, false),
+
   /** The build side of one bucket of a shuffle. A larger one is read in several passes. */
   BUCKET(4, true),
 
