@@ -4,10 +4,12 @@ import java.io.Serializable;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The parameters and variables that SQL and expressions bind as {@code :name}. Immutable. */
@@ -37,6 +39,14 @@ public record Variables(Map<String, Value> values) implements Serializable {
     Map<String, Value> set = new LinkedHashMap<>(values);
     set.entrySet().removeAll(earlier.values.entrySet());
     return set;
+  }
+
+  /** The values of those of some names that have one. */
+  public Map<String, Value> select(Collection<String> names) {
+    Map<String, Value> selected = new LinkedHashMap<>();
+    names.forEach(
+        name -> Optional.ofNullable(find(name)).ifPresent(value -> selected.put(name, value)));
+    return selected;
   }
 
   /** Adds a NULL for each name that has no value yet. */

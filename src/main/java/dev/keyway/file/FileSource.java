@@ -13,6 +13,7 @@ import dev.keyway.file.spi.FileOptions;
 import dev.keyway.file.spi.FileSettings;
 import dev.keyway.file.spi.TypedSplit;
 import dev.keyway.io.FileVersion;
+import dev.keyway.io.NoSuchInput;
 import dev.keyway.io.Size;
 import dev.keyway.io.Source;
 import dev.keyway.io.Split;
@@ -63,8 +64,7 @@ public final class FileSource implements Source {
     try {
       List<String> paths = Storage.match(glob);
       if (paths.isEmpty()) {
-        throw KeywayException.invalid(
-            glob.contains("*") ? "no file matches " + glob : "there is no file " + glob);
+        throw new NoSuchInput(glob);
       }
       return paths;
     } catch (IOException e) {

@@ -1,7 +1,5 @@
 package dev.keyway.io;
 
-import static java.util.Objects.requireNonNull;
-
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -56,11 +54,7 @@ final class LocalDraft implements Draft {
   public void publish() throws IOException {
     copyPermissions(Set.of());
     Files.move(file, target, StandardCopyOption.ATOMIC_MOVE);
-    try (FileChannel folder = FileChannel.open(requireNonNull(target.getParent()))) {
-      folder.force(true);
-    } catch (IOException unsupported) {
-      // Windows and some network file systems cannot force a folder. The file is in place.
-    }
+    Storage.forceFolderOf(target);
   }
 
   @Override

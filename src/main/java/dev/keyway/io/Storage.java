@@ -1,6 +1,7 @@
 package dev.keyway.io;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.keyway.data.KeywayException;
 import java.io.File;
@@ -9,6 +10,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
 import java.nio.channels.ReadableByteChannel;
 import java.nio.channels.SeekableByteChannel;
 import java.nio.charset.Charset;
@@ -128,6 +130,11 @@ public final class Storage {
     }
   }
 
+  /** Whether a path has a wildcard, and so may match any number of files. */
+  public static boolean isGlob(String path) {
+    return path.contains("*") || path.contains("?") || name(path).matches(".*(\\[.+]|\\{.+}).*");
+  }
+
   /** The files that a path or a glob matches, in name order. Drafts are left out. */
   public static List<String> match(String glob) throws IOException {
     return store(glob).match(glob);
@@ -213,6 +220,21 @@ public final class Storage {
     Path here = Path.of("").toAbsolutePath();
     Path normal = path.normalize();
     return normal.startsWith(here) && !normal.equals(here) ? here.relativize(normal) : normal;
+  }
+
+  /** The same for a path, a glob or a URL. */
+  public static String shorten(String path) {
+    String here = Path.of("").toAbsolutePath() + File.separator;
+    return path.startsWith(here) ? path.substring(here.length()) : path;
+  }
+
+  /** Makes a new or renamed file's name outlast a power cut, where the system can. */
+  public static void forceFolderOf(Path target) {
+    try (FileChannel folder = FileChannel.open(requireNonNull(target.getParent()))) {
+      folder.force(true);
+    } catch (IOException unsupported) {
+      // Windows and some network file systems cannot force a folder. The file is in place.
+    }
   }
 
   /** The message for a file that could not be read. */

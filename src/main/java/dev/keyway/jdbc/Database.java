@@ -91,6 +91,11 @@ public final class Database implements Serializable {
     return new Database(name, url, user, password, properties, folder, false);
   }
 
+  /** Where it leads, without its user and settings. */
+  public String location() {
+    return Secret.address(address().url);
+  }
+
   public String name() {
     return name;
   }

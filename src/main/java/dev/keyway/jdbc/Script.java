@@ -13,14 +13,19 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** The SQL of a {@code before}, an {@code after} or an {@code on_failure}. */
+/**
+ * The SQL of one entry of a job: in {@code before}, {@code after}, {@code run} or {@code
+ * on_failure}.
+ */
 public final class Script {
   private final String place;
   private final Database database;
   private final String sql;
   private final @Nullable String set;
+  private final Predicate<Variables> condition;
 
   /**
    * Connects to nothing yet.
@@ -30,10 +35,36 @@ public final class Script {
    * @param set the variable that takes the one value of the last result
    */
   public Script(String place, Database db, String sql, @Nullable String set) {
+    this(place, db, sql, set, variables -> true);
+  }
+
+  private Script(
+      String place, Database db, String sql, @Nullable String set, Predicate<Variables> condition) {
+    this.condition = condition;
     this.place = place;
     this.database = db;
     this.sql = sql;
     this.set = set;
+  }
+
+  /** The same, which does nothing unless a condition holds. Its variable is then left, or NULL. */
+  public Script when(Predicate<Variables> holds) {
+    return new Script(place, database, sql, set, holds);
+  }
+
+  private Variables skip(Variables variables) {
+    return set == null ? variables : variables.withUnset(List.of(set));
+  }
+
+  /** Whether all its statements are SELECTs. */
+  public boolean isQuery() {
+    return UserSql.all(sql, database.dialect()).stream()
+        .allMatch(statement -> statement.startsWith("SELECT"));
+  }
+
+  /** Whether one of its statements commits the open transaction. */
+  public boolean commits() {
+    return UserSql.all(sql, database.dialect()).stream().anyMatch(UserSql::commits);
   }
 
   public Database database() {
@@ -46,9 +77,11 @@ public final class Script {
    * @return the variables, with the one that it sets
    */
   public Variables run(Variables variables) {
+    if (!condition.test(variables)) {
+      return skip(variables);
+    }
     try (Session session = database.open()) {
-      if (!UserSql.all(sql, session.dialect()).stream()
-          .allMatch(statement -> statement.startsWith("SELECT"))) {
+      if (!isQuery()) {
         session.retire();
         session.dialect().lock(session, List.of());
       }
@@ -73,7 +106,7 @@ public final class Script {
     } catch (KeywayException e) {
       throw e.in(place);
     }
-    return set == null ? variables : variables.withUnset(List.of(set));
+    return skip(variables);
   }
 
   /** Throws if, as an {@code after}, it would take back the run's writes and still succeed. */
@@ -103,6 +136,9 @@ public final class Script {
    */
   public Variables run(
       Session session, Variables variables, Consumer<UserSql> starting, Consumer<UserSql> done) {
+    if (!condition.test(variables)) {
+      return skip(variables);
+    }
     List<UserSql> statements = UserSql.all(sql, session.dialect());
     List<Sql> bound = statements.stream().map(statement -> statement.bind(variables)).toList();
     List<Batch> results = new ArrayList<>();

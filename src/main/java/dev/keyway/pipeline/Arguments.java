@@ -1,13 +1,14 @@
 package dev.keyway.pipeline;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.keyway.data.Type;
 import dev.keyway.data.Value;
-import dev.keyway.data.Variables;
 import dev.keyway.io.Secret;
 import dev.keyway.pipeline.yaml.ConfigNode;
 import dev.keyway.pipeline.yaml.Shape;
 import dev.keyway.pipeline.yaml.YamlReader;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -23,11 +24,29 @@ public final class Arguments {
    * A parameter's value.
    *
    * @param isTemplate whether {@code ${...}} in it is filled in, as it is in files
-   * @param isVariable whether a variable has taken the place of any parameter of its name
+   * @param variable the variable that has taken the place of any parameter of its name
+   * @param isUnknown whether only running would give it a value
    */
-  record Argument(@Nullable String text, Path folder, boolean isTemplate, boolean isVariable) {
+  record Argument(
+      @Nullable String text,
+      Path folder,
+      boolean isTemplate,
+      @Nullable Value variable,
+      boolean isUnknown) {
     Argument(@Nullable String text, Path folder, boolean isTemplate) {
-      this(text, folder, isTemplate, false);
+      this(text, folder, isTemplate, null, false);
+    }
+
+    static Argument of(Value variable) {
+      return new Argument(variable.asText(), Path.of(""), false, variable, false);
+    }
+
+    static Argument unknown(Type type) {
+      return new Argument(null, Path.of(""), false, new Value(type, null), true);
+    }
+
+    boolean isVariable() {
+      return variable != null;
     }
   }
 
@@ -52,7 +71,7 @@ public final class Arguments {
   }
 
   Arguments with(String name, Argument argument) {
-    if (argument.text() != null && !argument.text().contains("${")) {
+    if (argument.text() != null && !argument.isVariable() && !argument.text().contains("${")) {
       Secret.note(name, argument.text());
     }
     Map<String, Argument> more = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
@@ -61,28 +80,13 @@ public final class Arguments {
     return new Arguments(more);
   }
 
-  /** Lets the variables with these names replace parameters, in settings as in SQL. */
-  public Arguments withVariables(List<String> names, Variables variables) {
-    Arguments all = this;
-    for (String name : names) {
-      Value value = variables.find(name);
-      if (value != null) {
-        all = all.with(name, new Argument(value.asText(), Path.of(""), false, true));
-      }
-    }
-    return all;
-  }
-
-  /** The names that {@link #withVariables} gave. */
-  List<String> variables() {
-    return values.entrySet().stream()
-        .filter(entry -> entry.getValue().isVariable())
-        .map(Map.Entry::getKey)
-        .toList();
-  }
-
   @Nullable Argument find(String name) {
     return values.get(name);
+  }
+
+  /** The value of one of the {@link #names}, as it was given. */
+  public @Nullable String text(String name) {
+    return requireNonNull(values.get(name)).text();
   }
 
   public Set<String> names() {

@@ -1,118 +1,214 @@
 package dev.keyway.pipeline;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.keyway.data.Conversions;
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.TextFormat;
 import dev.keyway.data.Type;
 import dev.keyway.data.Value;
 import dev.keyway.data.Variables;
+import dev.keyway.io.Secret;
 import dev.keyway.io.Storage;
 import dev.keyway.jdbc.Database;
 import dev.keyway.jdbc.Script;
 import dev.keyway.pipeline.Arguments.Argument;
 import dev.keyway.pipeline.yaml.ConfigNode;
-import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Path;
-import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Objects;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A pipeline file with values for its parameters: all that a run needs before it plans the steps.
+ * A pipeline file with its parameters and the variables set so far: all that a run needs before it
+ * plans the steps. Immutable.
  */
 public final class Binding {
-  /** The parameter that {@code for_each} sets. */
-  public static final String FILE = "file";
+  /** The type of a value that is text only because nobody gave it one. */
+  public static final Type UNTYPED = Type.undeclared(TextFormat.STANDARD);
 
-  private static final Type UNTYPED = Type.undeclared(TextFormat.STANDARD);
+  private static final int DEEPEST = 16;
 
   private final PipelineFile file;
   private final Arguments arguments;
+  private final Context context;
   private final Scope scope;
   private final Connections connections;
+  private @Nullable Variables variables;
 
-  /** The files that {@code for_each} found, and the folder for those that are done, if any. */
-  public record Loop(String glob, List<String> files, @Nullable Path moveTo) {}
+  /**
+   * Where a file stands in its run.
+   *
+   * @param start the variables with which the run began
+   * @param parent the file that runs it
+   * @param createsFiles whether a connection makes a database file that is missing
+   */
+  private record Context(
+      Variables start, @Nullable Binding parent, int depth, boolean createsFiles) {}
 
-  /** Gives each declared parameter its argument or its default. Refuses one that has neither. */
-  public Binding(PipelineFile file, Arguments given) {
-    this(file, given, true);
-  }
-
-  private Binding(PipelineFile file, Arguments given, boolean createsFiles) {
+  private Binding(PipelineFile file, Arguments given, Context context) {
     this.file = file;
+    this.context = context;
     Arguments all = given;
     for (ConfigNode parameter : file.section("params").values()) {
       ConfigNode fallback = PipelineFile.defaultOf(parameter);
-      if (given.find(parameter.key()) != null) {
-        continue;
-      }
-      if (fallback != null) {
+      if (fallback != null && given.find(parameter.key()) == null) {
         all = all.with(parameter.key(), new Argument(fallback.scalar(), fallback.folder(), true));
-      } else if (file.requiredParameters().contains(parameter.key())) {
-        throw parameter.invalid(
-            "the parameter "
-                + parameter.key()
-                + " has no default; give it with -p "
-                + parameter.key()
-                + "=VALUE");
       }
     }
     arguments = all;
-    scope = new Scope(all, Variables.NONE);
-    connections = new Connections(file.section("connections"), scope, createsFiles);
+    scope = new Scope(all, context.start());
+    connections = new Connections(file.section("connections"), scope, context.createsFiles());
+  }
+
+  /** The file that a command names. Each parameter gets its argument or its default. */
+  public static Binding of(PipelineFile file, Arguments given, Variables start) {
+    return new Binding(file, given, new Context(start, null, 0, true));
   }
 
   /** The same, with connections that create no missing database file. */
   public Binding withoutCreating() {
-    return new Binding(file, arguments, false);
+    return new Binding(
+        file, arguments, new Context(context.start(), context.parent(), context.depth(), false));
+  }
+
+  /** The same with more variables, which replace parameters of their names. */
+  public Binding with(Map<String, Value> set) {
+    return with(set, Argument::of);
+  }
+
+  /** The same with more variables, whose values only running would give. They bind as NULL. */
+  public Binding withUnknown(Map<String, Type> set) {
+    return with(set, Argument::unknown);
+  }
+
+  private <T> Binding with(Map<String, T> set, Function<T, Argument> argument) {
+    Arguments all = arguments;
+    for (Map.Entry<String, T> variable : set.entrySet()) {
+      all = all.with(variable.getKey(), argument.apply(variable.getValue()));
+    }
+    return set.isEmpty() ? this : new Binding(file, all, context);
+  }
+
+  /** The file that a pipeline entry runs, with this one's values and the entry's own. */
+  public Binding child(Entry entry) {
+    ConfigNode path = entry.subject();
+    PipelineFile child = path.locate(() -> file.child(Storage.shorten(Path.of(scope.path(path)))));
+    if (context.depth() == DEEPEST) {
+      throw KeywayException.invalid(
+          "%s runs itself, or files are nested deeper than the limit of %s; mend run"
+              .formatted(child.path(), DEEPEST));
+    }
+    Arguments passed = arguments;
+    for (ConfigNode own : entry.settings().map("params").values()) {
+      passed = passed.with(own.key(), argument(own));
+    }
+    return new Binding(
+        child,
+        passed,
+        new Context(context.start(), this, context.depth() + 1, context.createsFiles()));
+  }
+
+  /** It is filled in here, so that {@code region: "${region}-north"} means this file's region. */
+  private Argument argument(ConfigNode own) {
+    if (own.isNull() || Scope.usesOnlyEnvironment(own.text())) {
+      return new Argument(own.scalar(), own.isNull() ? own.folder() : scope.folder(own), true);
+    }
+    return canFill(own)
+        ? new Argument(scope.text(own), scope.folder(own), false)
+        : Argument.unknown(UNTYPED);
   }
 
   public PipelineFile file() {
     return file;
   }
 
-  /** Every parameter's value, for the files that this one runs. */
-  public Arguments arguments() {
-    return arguments;
+  /** Whether another file runs it. */
+  public boolean isChild() {
+    return context.parent() != null;
   }
 
-  /**
-   * Adds the parameters that SQL can bind, in their types. Those that hold a password are left out.
-   */
-  public Variables addParameters(Variables inherited) {
-    Variables variables = inherited;
-    for (ConfigNode parameter : file.section("params").values()) {
-      Argument argument = arguments.find(parameter.key());
-      if (argument != null
-          && !argument.isVariable()
-          && !connections.mayHoldPassword(parameter.key(), argument)) {
-        variables =
-            variables.with(
-                parameter.key(),
-                parameter.locate("parameter " + parameter.key(), () -> value(parameter, argument)));
+  /** Reads settings, with these values filled in. */
+  public Scope scope() {
+    return scope;
+  }
+
+  /** The same, where further variables may be filled in. */
+  public Scope scope(Variables more) {
+    return new Scope(arguments, more);
+  }
+
+  /** The declared parameters that have no value, with the refusal of each. */
+  public Map<String, KeywayException> missingParameters() {
+    Map<String, KeywayException> missing = new LinkedHashMap<>();
+    file.section("params")
+        .forEach(
+            (name, parameter) -> {
+              if (arguments.find(name) == null) {
+                missing.put(
+                    name,
+                    parameter.invalid(
+                        "the parameter %1$s has no default; give it with -p %1$s=VALUE"
+                            .formatted(name)));
+              }
+            });
+    return missing;
+  }
+
+  /** What SQL and expressions can bind. Parameters that hold a password are left out. */
+  public Variables variables() {
+    if (variables == null) {
+      Variables all = context.parent() == null ? context.start() : context.parent().variables();
+      for (String name : arguments.names()) {
+        Value variable = requireNonNull(arguments.find(name)).variable();
+        all = variable == null ? all : all.with(name, variable);
+      }
+      for (ConfigNode parameter : file.section("params").values()) {
+        Argument argument = arguments.find(parameter.key());
+        if (argument != null
+            && !argument.isVariable()
+            && !connections.mayHoldPassword(parameter.key(), argument)) {
+          all =
+              all.with(
+                  parameter.key(),
+                  parameter.locate(
+                      "parameter " + parameter.key(), () -> value(parameter, argument)));
+        }
+      }
+      variables = all;
+    }
+    return variables;
+  }
+
+  /** The parameters by which one run of this file differs from another. Passwords are not. */
+  public Map<String, @Nullable String> identity() {
+    Map<String, @Nullable String> identity = new TreeMap<>();
+    for (String name : arguments.names()) {
+      Value bound = variables().find(name);
+      boolean isDeclared = file.parameters().stream().anyMatch(name::equalsIgnoreCase);
+      if (!Secret.isCalled(name) && (bound != null || !isDeclared)) {
+        identity.put(
+            name.toLowerCase(Locale.ROOT),
+            bound != null ? bound.asText() : requireNonNull(arguments.find(name)).text());
       }
     }
-    Argument current = arguments.find(FILE);
-    if (current == null || !file.loops()) {
-      return variables;
-    }
-    String name = new File(Objects.requireNonNullElse(current.text(), "")).getName();
-    return variables
-        .with(FILE, Value.text(current.text()))
-        .with("file_name", Value.text(name))
-        .with("file_stem", Value.text(name.replaceFirst("(?<=.)\\.[^.]*$", "")));
+    return identity;
   }
 
   private Value value(ConfigNode parameter, Argument argument) {
     Type type = parameter.find("type").map(name -> Type.parse(name.text())).orElse(UNTYPED);
+    if (argument.isTemplate() && argument.text() != null && scope.awaitsValue(argument.text())) {
+      return new Value(type, null);
+    }
     String text = scope.text(argument);
     Value value;
     try {
@@ -140,22 +236,22 @@ public final class Binding {
     return connections.named(name);
   }
 
-  /** The statements of {@code before}, {@code after} or {@code on_failure}. */
+  /** The connection with a name, if the file has one. */
+  public Optional<Database> connection(String name) {
+    return connections.find(name);
+  }
+
+  /** The statements of {@code before} or {@code after}. */
   public List<Script> scripts(String section) {
-    List<Script> scripts = new ArrayList<>();
-    for (ConfigNode script : file.root().list(section)) {
-      if (script.has("sql") == script.has("file")) {
-        throw script.invalid("each entry of " + section + " needs either sql or file");
-      }
-      String sql = script.has("sql") ? script.get("sql").text() : read(script.get("file"));
-      Database database = database(script.get("connection"));
-      scripts.add(
-          script.locate(
-              () ->
-                  new Script(
-                      script.place() + ", " + section, database, sql, scope.text(script, "set"))));
-    }
-    return scripts;
+    return file.entries(section).stream().map(entry -> script(entry).when(entry::holds)).toList();
+  }
+
+  /** The statements of a SQL entry. */
+  public Script script(Entry entry) {
+    ConfigNode script = entry.settings();
+    String sql = script.has("sql") ? script.get("sql").text() : read(script.get("file"));
+    Database database = database(script.get("connection"));
+    return script.locate(() -> new Script(entry.place(), database, sql, scope.text(script, "set")));
   }
 
   private String read(ConfigNode script) {
@@ -169,119 +265,39 @@ public final class Binding {
     }
   }
 
-  /** Refuses an {@code after} or an {@code on_failure} that binds a name which will not exist. */
-  public void validateLaterScripts(Variables variables) {
-    for (Script script : scripts("after")) {
-      script.validate(variables.withUnset(variablesToCome()));
-      script.refuseRollback();
-    }
-    Variables current = variables;
-    for (Script script : scripts("on_failure")) {
-      current = script.validate(forFailure(current, ""));
-    }
+  /** Whether each {@code ${...}} in a setting, and in those beneath it, has a value by now. */
+  public boolean canFill(ConfigNode setting) {
+    return setting.values().stream().allMatch(value -> scope.canFill(value.text()));
   }
 
-  /** What {@code on_failure} binds: the error, and NULL for the variables that were not reached. */
-  public Variables forFailure(Variables variables, String error) {
-    return variables.withUnset(variablesToCome()).with("error", Value.text(error));
+  /** Whether a setting, or one beneath it, uses a variable that only running would set. */
+  public boolean awaitsValue(ConfigNode setting) {
+    return setting.values().stream().anyMatch(value -> scope.awaitsValue(value.text()));
   }
 
-  /** The variables that this file, and those that it runs, would set. */
-  private List<String> variablesToCome() {
-    List<String> names = ownVariables();
-    for (PipelineFile child : children()) {
-      if (!child.loops()) {
-        names.addAll(child.parameters());
-        names.addAll(new Binding(child, arguments).variablesToCome());
-      }
-    }
-    return names;
-  }
-
-  /** The variables, but not the parameters, that it leaves for the files that run after it. */
-  public List<String> variablesLeft() {
-    if (file.loops()) {
-      return List.of();
-    }
-    List<String> names = ownVariables();
-    children().forEach(child -> names.addAll(new Binding(child, arguments).variablesLeft()));
-    return names;
-  }
-
-  private List<String> ownVariables() {
-    List<String> names = new ArrayList<>(variablesOfBefore());
-    names.addAll(laterVariables());
-    return names;
-  }
-
-  /** Whether a step that is wrong now might be right once {@code before} has run. */
+  /** Whether a step that is wrong now might be right once what comes before it has run. */
   public boolean dependsOnBefore(StepSetting step) {
-    return awaitsBefore(step.body()) || scripts("before").stream().anyMatch(Script::altersTables);
+    return awaitsValue(step.body()) || scripts("before").stream().anyMatch(Script::altersTables);
   }
 
-  /**
-   * Whether a setting, or one beneath it, is filled in from a variable that {@code before} sets.
-   */
-  private boolean awaitsBefore(ConfigNode setting) {
-    if (setting.scalar() != null) {
-      return Stream.concat(variablesOfBefore().stream(), arguments.variables().stream())
-          .anyMatch(
-              name ->
-                  setting
-                      .text()
-                      .toLowerCase(Locale.ROOT)
-                      .contains("${" + name.toLowerCase(Locale.ROOT) + "}"));
-    }
-    return (setting.items() != null ? setting.items() : setting.map().values())
-        .stream().anyMatch(this::awaitsBefore);
-  }
-
-  /** The variables that {@code before} would set. */
-  public List<String> variablesOfBefore() {
-    return file.root().list("before").stream()
-        .flatMap(script -> script.find("set").stream())
-        .map(scope::text)
+  /** The variables that the entries of {@code before} or {@code after} set. */
+  public List<String> variablesOf(String section) {
+    return file.entries(section).stream()
+        .flatMap(entry -> entry.variables(scope).stream())
         .toList();
   }
 
-  /** The variables that steps and {@code after} would set. */
+  /** The variables that a step sets. */
+  public List<String> variablesOf(StepSetting step) {
+    return step.definition()
+        .variables(step.body(), name -> canFill(name) ? scope.text(name) : name.text());
+  }
+
+  /** The variables that the steps and {@code after} set. */
   public List<String> laterVariables() {
-    Stream<String> ofSteps =
-        file.steps().stream()
-            .flatMap(step -> step.definition().variables(step.body(), scope::text).stream());
-    Stream<ConfigNode> sets =
-        file.root().list("after").stream().flatMap(script -> script.find("set").stream());
-    return Stream.concat(ofSteps, sets.map(scope::text)).toList();
-  }
-
-  /** The files of {@code run}, in order. */
-  public List<PipelineFile> children() {
-    return file.root().list("run").stream()
-        .map(
-            child ->
-                child.locate(() -> PipelineFile.read(Storage.shorten(Path.of(scope.path(child))))))
+    return Stream.concat(
+            file.steps().stream().flatMap(step -> variablesOf(step).stream()),
+            variablesOf("after").stream())
         .toList();
-  }
-
-  /** What {@code for_each} finds now, if the file has one. */
-  public Optional<Loop> loop() {
-    return file.root()
-        .find("for_each")
-        .map(
-            loop -> {
-              String glob = scope.path(loop.get("file"));
-              try {
-                return new Loop(
-                    glob,
-                    Storage.match(glob),
-                    loop.find("move_to").map(folder -> Path.of(scope.path(folder))).orElse(null));
-              } catch (IOException e) {
-                throw loop.invalid("cannot list " + glob + ": " + Storage.explain(e));
-              }
-            });
-  }
-
-  public Scope scope(Variables variables) {
-    return new Scope(arguments.withVariables(variablesOfBefore(), variables), variables);
   }
 }

@@ -13,6 +13,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
@@ -44,6 +45,10 @@ final class Connections {
                   : Names.suggest(scope.text(name), names)));
     }
     return define(requireNonNull(declared.get(names.get(found))));
+  }
+
+  Optional<Database> find(String name) {
+    return Optional.ofNullable(declared.get(name)).map(this::define);
   }
 
   private Database define(ConfigNode connection) {

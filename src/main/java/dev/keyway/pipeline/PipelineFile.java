@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -24,8 +25,13 @@ public final class PipelineFile {
   private final ConfigNode root;
   private final Map<String, Map<String, ConfigNode>> shared = new HashMap<>();
   private final List<StepSetting> steps;
+  private final Map<String, List<Entry>> entries = new HashMap<>();
 
-  private PipelineFile(Path path) {
+  /** The files that one run has read, so that a loop reads none again. */
+  private final Map<Path, PipelineFile> files;
+
+  private PipelineFile(Path path, Map<Path, PipelineFile> files) {
+    this.files = files;
     root = parse(path);
     include(root, new HashSet<>(), 0);
     steps = StepSetting.of(root, section("references").keySet());
@@ -33,11 +39,28 @@ public final class PipelineFile {
       throw root.get("run")
           .invalid("run stands in place of steps; move the steps to a file of their own");
     }
+    List.of("before", "run", "after", "on_failure")
+        .forEach(name -> entries.put(name, Entry.of(root, name)));
+    root.find("for_each").ifPresent(PipelineFile::checkLoop);
+  }
+
+  private static void checkLoop(ConfigNode loop) {
+    if (loop.has("file") == loop.has("query")) {
+      throw loop.invalid("for_each needs either file or query");
+    }
+    loop.allowOnly(
+        loop.has("file") ? List.of("file", "move_to") : List.of("connection", "query"),
+        loop.has("file") ? "a loop over files" : "a loop over a query");
   }
 
   /** Reads a file. Opens no connection, and needs no parameter or environment variable. */
   public static PipelineFile read(Path path) {
-    return new PipelineFile(path);
+    return new PipelineFile(path, new HashMap<>());
+  }
+
+  /** Reads a file that this one runs. */
+  PipelineFile child(Path path) {
+    return files.computeIfAbsent(path, unread -> new PipelineFile(path, files));
   }
 
   /** Throws unless a file can be {@link #read}. */
@@ -104,18 +127,27 @@ public final class PipelineFile {
     return root.has("for_each");
   }
 
+  public boolean loopsOverQuery() {
+    return root.map("for_each").containsKey("query");
+  }
+
+  /** The items of {@code before}, {@code run}, {@code after} or {@code on_failure}. */
+  public List<Entry> entries(String section) {
+    return requireNonNull(entries.get(section));
+  }
+
+  /** Whether it or its includes have {@code :name} or {@code ${name}} anywhere. */
+  public boolean mentions(String name) {
+    Pattern mention = Pattern.compile("(?i)((?<!:):|\\$\\{)" + Pattern.quote(name) + "(?!\\w)");
+    return Stream.concat(
+            Stream.of(root), shared.values().stream().flatMap(all -> all.values().stream()))
+        .flatMap(setting -> setting.values().stream())
+        .anyMatch(setting -> mention.matcher(setting.text()).find());
+  }
+
   /** The parameters that it declares. */
   public Set<String> parameters() {
     return section("params").keySet();
-  }
-
-  /** Those of them that have no default, and that {@code for_each} does not set. */
-  public List<String> requiredParameters() {
-    return section("params").values().stream()
-        .filter(parameter -> defaultOf(parameter) == null)
-        .map(ConfigNode::key)
-        .filter(name -> !(loops() && name.equalsIgnoreCase(Binding.FILE)))
-        .toList();
   }
 
   static @Nullable ConfigNode defaultOf(ConfigNode parameter) {

@@ -60,14 +60,6 @@ public final class PipelineSchema {
                       TEXT,
                       "A count or a percentage of redirected rows, above which the run fails.")));
 
-  private static final Shape SCRIPTS =
-      new ListOf(
-          new Keys(
-              CONNECTION,
-              new Key("sql", SQL, "The statements."),
-              new Key("file", TEXT, "A file of statements, in place of sql."),
-              new Key("set", TEXT, "A variable that gets the statement's one value.")));
-
   private static final Shape PARAMETER =
       new Either(
           new Keys(
@@ -99,13 +91,24 @@ public final class PipelineSchema {
               "for_each",
               new Keys(
                   new Key("file", TEXT, "A glob."),
-                  new Key("move_to", TEXT, "A folder for the files that are done.")),
-              "Runs the pipeline once a file, with the parameter file set."),
-          new Key("before", SCRIPTS, "SQL to run before the steps are validated."),
+                  new Key("move_to", TEXT, "A folder for the files that are done."),
+                  new Key("connection", TEXT, "The connection of query."),
+                  new Key(
+                      "query",
+                      Shape.SQL,
+                      "A SELECT, in place of file. Its columns become variables.")),
+              "Runs the pipeline once for each file of a glob, or for each row of a query."),
+          new Key("before", Entry.STATEMENTS, "SQL to run before the steps are validated."),
           new Key("steps", new ListOf(STEP), "What happens to the rows."),
-          new Key("run", NAMES, "Pipeline files to run in order, in place of steps."),
-          new Key("after", SCRIPTS, "SQL to run in the transaction that publishes the writes."),
-          new Key("on_failure", SCRIPTS, "SQL to run after a failure, with :error."),
+          new Key(
+              "run",
+              Entry.ENTRIES,
+              "Pipeline files, SQL, commands and file entries to run in order, in place of steps."),
+          new Key(
+              "after",
+              Entry.STATEMENTS,
+              "SQL to run in the transaction that publishes the writes."),
+          new Key("on_failure", Entry.ENTRIES, "What to run after a failure, with :error."),
           new Key(
               "unsupported",
               NAMES,

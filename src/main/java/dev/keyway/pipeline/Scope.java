@@ -15,6 +15,7 @@ import dev.keyway.pipeline.yaml.ConfigNode;
 import dev.keyway.pipeline.yaml.Shape;
 import java.io.File;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.LinkedHashMap;
@@ -30,6 +31,7 @@ import org.jspecify.annotations.Nullable;
 /** The values of one file's parameters and variables, with which it reads settings. Immutable. */
 public final class Scope implements SettingReader {
   private static final Pattern PLACEHOLDER = Pattern.compile("\\$\\{([^}]*)}");
+  private static final Pattern DURATION = Pattern.compile("(\\d{1,6}) ?([smhd])");
   private static final String ENVIRONMENT = "env.";
   private static final int DEEPEST = 16;
   private static final int LONGEST = 1 << 20;
@@ -105,13 +107,62 @@ public final class Scope implements SettingReader {
     return value == null ? "" : value;
   }
 
+  /** The names in the {@code ${...}} of a text. */
+  static List<String> placeholders(String template) {
+    return PLACEHOLDER.matcher(template).results().map(found -> found.group(1)).toList();
+  }
+
+  /** Whether a text takes no value from a parameter or a variable. */
+  static boolean usesOnlyEnvironment(String template) {
+    return placeholders(template).stream().allMatch(name -> name.startsWith(ENVIRONMENT));
+  }
+
+  /** Refuses a path that begins with a value that is empty, or has one in place of a folder. */
+  public void requireValues(ConfigNode path) {
+    for (String part : path.text().split("/", 0)) {
+      if (part.contains("${") && path.locate(() -> fill(part, false, 0)).isEmpty()) {
+        throw path.invalid(
+            part + " is empty, so " + path.key() + " would mean another place; give it a value");
+      }
+    }
+  }
+
+  /** What each {@code ${name}} of a setting is filled with. */
+  public Map<String, String> values(ConfigNode setting) {
+    Map<String, String> values = new LinkedHashMap<>();
+    placeholders(setting.text())
+        .forEach(name -> values.put(name, setting.locate(() -> value(name, false, 0))));
+    return values;
+  }
+
+  /** Refuses a {@code ${name}} that is no parameter or variable. It needs no environment. */
+  public void requireNames(ConfigNode setting) {
+    recipe(setting);
+  }
+
+  /** Whether each name in a text has a value by now. */
+  boolean canFill(String template) {
+    return !awaitsValue(template)
+        && placeholders(template).stream()
+            .allMatch(
+                name ->
+                    name.startsWith(ENVIRONMENT)
+                        || arguments.find(name) != null
+                        || variables.find(name) != null);
+  }
+
+  /** Whether a text uses a variable that only running would set. */
+  boolean awaitsValue(String template) {
+    return parametersIn(template).stream()
+        .anyMatch(name -> requireNonNull(arguments.find(name)).isUnknown());
+  }
+
   /** The parameters that a setting uses, also by way of others. */
   Set<String> parametersIn(String template) {
     Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
     Deque<String> pending = new ArrayDeque<>(List.of(template));
     while (!pending.isEmpty()) {
-      for (String name :
-          PLACEHOLDER.matcher(pending.remove()).results().map(found -> found.group(1)).toList()) {
+      for (String name : placeholders(pending.remove())) {
         Argument argument = arguments.find(name);
         if (argument != null && names.add(name) && argument.text() != null) {
           pending.add(argument.text());
@@ -209,6 +260,17 @@ public final class Scope implements SettingReader {
 
   public int number(ConfigNode parent, String key, int otherwise) {
     return parent.find(key).map(this::number).orElse(otherwise);
+  }
+
+  /** A length of time, such as {@code 30m}. */
+  public Duration duration(ConfigNode setting) {
+    Matcher time = DURATION.matcher(text(setting));
+    if (!time.matches()) {
+      throw setting.invalid(
+          "%s is %s; write a time such as 90s, 30m, 12h or 7d"
+              .formatted(setting.key(), KeywayException.quote(text(setting))));
+    }
+    return Duration.parse((time.group(2).equals("d") ? "P" : "PT") + time.group(1) + time.group(2));
   }
 
   public boolean flag(ConfigNode parent, String key, boolean otherwise) {

@@ -50,10 +50,30 @@ final class HtmlReport {
             status,
             totals(run),
             failure == null ? Markup.NONE : error(failure),
-            Markup.join(
-                pipelines.stream()
-                    .map(pipeline -> section(run, pipeline, pipelines.size() <= MOST_UNFOLDED))))
+            Markup.of(
+                "%s%s",
+                entries(run.entries()),
+                Markup.join(
+                    pipelines.stream()
+                        .map(
+                            pipeline ->
+                                section(run, pipeline, pipelines.size() <= MOST_UNFOLDED)))))
         .toString();
+  }
+
+  private static Markup entries(List<EntryReport> entries) {
+    if (entries.isEmpty()) {
+      return Markup.NONE;
+    }
+    return Markup.of(
+        "<section class=\"card\"><table class=\"entries\"><tr><th>Entry<th>Does<th>Outcome</tr>%s</table></section>",
+        Markup.join(
+            entries.stream()
+                .map(
+                    entry ->
+                        Markup.of(
+                            "<tr><td>%s<td>%s<td>%s</tr>",
+                            entry.place(), entry.action(), entry.outcome()))));
   }
 
   private static Markup style() throws IOException {

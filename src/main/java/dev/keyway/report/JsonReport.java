@@ -66,7 +66,22 @@ final class JsonReport {
       }
     }
     json.writeEndArray();
+    if (!run.entries().isEmpty()) {
+      writeEntries();
+    }
     json.writeEndObject();
+  }
+
+  private void writeEntries() throws IOException {
+    json.writeArrayFieldStart("entries");
+    for (EntryReport entry : run.entries()) {
+      json.writeStartObject();
+      writeText("place", entry.place());
+      writeText("action", entry.action());
+      writeText("outcome", entry.outcome());
+      json.writeEndObject();
+    }
+    json.writeEndArray();
   }
 
   private void writeValue(Value value) throws IOException {

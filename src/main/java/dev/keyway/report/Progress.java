@@ -88,6 +88,12 @@ public final class Progress implements AutoCloseable {
     phase = new Named("preparing");
   }
 
+  /** An entry that is no pipeline is at work, such as a wait or a command. */
+  public synchronized void doing(String pipeline, String action) {
+    preparing(pipeline);
+    phase = new Named(KeywayException.printable(Secret.redact(action)));
+  }
+
   /** Its job runs. */
   public synchronized void reading(Workspace workspace, List<Source> sources) {
     phase = new Reading(workspace, sources, clock.get());

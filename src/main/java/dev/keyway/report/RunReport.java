@@ -12,6 +12,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param title the path of the file that was run
  * @param pipelines each pass that began, in the order in which they ended
+ * @param entries the other entries of {@code run} and {@code on_failure}, and those that were
+ *     skipped
  * @param failure null if the run succeeded
  */
 public record RunReport(
@@ -19,6 +21,7 @@ public record RunReport(
     String runner,
     Duration time,
     List<PipelineReport> pipelines,
+    List<EntryReport> entries,
     @Nullable KeywayException failure) {
   public int exitStatus() {
     return failure == null ? 0 : failure.kind().exitStatus();

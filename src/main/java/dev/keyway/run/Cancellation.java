@@ -77,6 +77,15 @@ public final class Cancellation {
     }
   }
 
+  /** Waits for a while, unless a request interrupts it. */
+  void sleep(long millis) throws IOException {
+    interruptibly(
+        () -> {
+          Thread.sleep(millis);
+          return millis;
+        });
+  }
+
   /** Runs commits, unless a stop was requested; a request then waits for them. */
   void committing(Runnable commits) {
     synchronized (this) {

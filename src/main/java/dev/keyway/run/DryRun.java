@@ -1,26 +1,31 @@
 package dev.keyway.run;
 
 import dev.keyway.data.KeywayException;
-import dev.keyway.data.TextFormat;
 import dev.keyway.data.Type;
-import dev.keyway.data.Value;
-import dev.keyway.data.Variables;
 import dev.keyway.engine.manifest.StepCounts;
 import dev.keyway.io.Secret;
 import dev.keyway.jdbc.ConnectionPool;
 import dev.keyway.pipeline.Arguments;
 import dev.keyway.pipeline.Binding;
+import dev.keyway.pipeline.Entry;
 import dev.keyway.pipeline.PipelineFile;
 import dev.keyway.pipeline.plan.Plan;
 import dev.keyway.pipeline.plan.PlanOptions;
 import dev.keyway.pipeline.plan.Planner;
 import dev.keyway.report.PlanText;
 import dev.keyway.report.TextTable;
+import dev.keyway.run.outline.Loop;
+import dev.keyway.run.outline.LoopOutputs;
+import dev.keyway.run.outline.Preflight;
+import dev.keyway.run.outline.StandIns;
+import dev.keyway.run.outline.Walk;
 import dev.keyway.run.runner.RunOptions;
 import dev.keyway.run.runner.Staging;
 import java.io.PrintWriter;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -28,8 +33,6 @@ import org.jspecify.annotations.Nullable;
 public final class DryRun {
   private final Jobs jobs;
   private final PrintWriter out;
-  private boolean hasSkippedStatements;
-  private boolean hasSkippedSteps;
 
   public DryRun(RunOptions options, Cancellation cancellation, PrintWriter out) {
     jobs = new Jobs(options, cancellation);
@@ -41,67 +44,22 @@ public final class DryRun {
    * plans.
    */
   public void check(Path path, Arguments arguments) {
-    PipelineFile file = PipelineFile.read(path);
-    Nesting.validate(file, arguments);
+    StandIns given = new StandIns(PipelineFile.read(path), arguments);
+    Preflight.checkJob(given.root(), given.parameters());
     try (jobs) {
-      check(file, arguments, Variables.atStart());
+      new Check(given).file(given.root());
     } finally {
       ConnectionPool.closeAll();
     }
   }
 
-  private Variables check(PipelineFile file, Arguments arguments, Variables inherited) {
-    out.println(file.path());
-    Optional<Binding> bound = bind(file, arguments);
-    if (bound.isEmpty()) {
-      out.println("Not checked: its steps, since for_each finds no file.");
-      return inherited;
-    }
-    Binding binding = bound.get();
-    Variables variables = withoutBefore(binding, inherited);
-    binding.validateLaterScripts(variables);
-    if (!binding.scripts("before").isEmpty()) {
-      out.println(
-          "Not checked: before, which check does not run. Tables are as they stand, and its variables are NULL.");
-      hasSkippedStatements = true;
-    }
-    Arguments passed = binding.arguments().withVariables(binding.variablesOfBefore(), variables);
-    for (PipelineFile child : binding.children()) {
-      variables = check(child, passed, variables);
-      passed = passed.withVariables(new Binding(child, passed).variablesLeft(), variables);
-    }
-    PlanOptions run = jobs.purpose();
-    Plan plan =
-        Planner.plan(
-            binding,
-            variables,
-            new PlanOptions(
-                run.workers(),
-                run.refreshesCaches(),
-                hasSkippedStatements || hasSkippedSteps,
-                hasSkippedSteps));
-    jobs.check(plan);
-    out.print(Secret.redact(PlanText.of(plan)));
-    hasSkippedSteps = true;
-    return file.loops() ? inherited : withUnknown(binding.laterVariables(), variables);
-  }
-
   /** Prints the first rows of a step, an output or a reference; by default, of the last step. */
   public void preview(Path path, Arguments arguments, @Nullable String name, int rows) {
-    PipelineFile file = PipelineFile.read(path);
-    Nesting.checkDeclared(arguments, file.parameters());
-    Binding binding =
-        bind(file, arguments)
-            .orElseThrow(() -> KeywayException.invalid("for_each finds no file to preview"));
-    if (!binding.scripts("before").isEmpty()) {
-      out.println(
-          "preview does not run before: tables are as they stand, and its variables are NULL.");
-    }
+    StandIns given = new StandIns(PipelineFile.read(path), arguments);
     try (jobs;
         Staging staging = jobs.stage()) {
-      Plan plan =
-          Planner.preview(
-              binding, withoutBefore(binding, Variables.atStart()), jobs.purpose(), name, rows);
+      Binding binding = previewed(given);
+      Plan plan = Planner.preview(binding, binding.variables(), jobs.purpose(), name, rows);
       jobs.check(plan);
       StepCounts shown =
           jobs.run(plan, staging.workspace(), taskResult -> {}).stepCounts(Planner.PREVIEW);
@@ -111,29 +69,110 @@ public final class DryRun {
     }
   }
 
-  /** Under {@code for_each}, for the first file. */
-  private static Optional<Binding> bind(PipelineFile file, Arguments arguments) {
-    Binding binding = new Binding(file, arguments);
-    return binding
-        .loop()
-        .map(
-            loop ->
-                loop.files().stream()
-                    .findFirst()
-                    .map(first -> new Binding(file, arguments.with(Binding.FILE, first))))
-        .orElse(Optional.of(binding))
-        .map(Binding::withoutCreating);
-  }
-
-  private static Variables withoutBefore(Binding binding, Variables inherited) {
-    return withUnknown(binding.variablesOfBefore(), binding.addParameters(inherited));
-  }
-
-  private static Variables withUnknown(List<String> names, Variables known) {
-    Variables variables = known;
-    for (String name : names) {
-      variables = variables.with(name, new Value(Type.undeclared(TextFormat.STANDARD), null));
+  private Binding previewed(StandIns given) {
+    Binding root = given.root();
+    Preflight.checkDeclared(given.parameters(), root.file().parameters());
+    Binding binding =
+        root.file().loops()
+            ? given
+                .firstPass(root)
+                .orElseThrow(() -> KeywayException.invalid("for_each finds no file to preview"))
+            : root;
+    for (KeywayException missing : binding.missingParameters().values()) {
+      throw missing;
     }
-    return variables;
+    if (root.file().loopsOverQuery()) {
+      out.println("preview does not run for_each: its columns are NULL, unless -p sets them.");
+    }
+    if (!root.file().entries("before").isEmpty()) {
+      out.println(
+          "preview does not run before: tables are as they stand, and its variables are NULL unless -p sets them.");
+    }
+    Map<String, Type> ofBefore = new LinkedHashMap<>();
+    binding.variablesOf("before").forEach(name -> ofBefore.put(name, Binding.UNTYPED));
+    return given.set(binding, ofBefore);
+  }
+
+  /** Prints each file's plan, and each entry that is not run. */
+  private final class Check extends Walk {
+    private final StandIns given;
+    private boolean hasSkippedStatements;
+    private boolean hasSkippedSteps;
+
+    Check(StandIns given) {
+      this.given = given;
+    }
+
+    @Override
+    protected JobOutline loop(Binding binding) {
+      boolean isQuery = binding.file().loopsOverQuery();
+      Optional<Binding> pass = Optional.empty();
+      String reason = "for_each finds no file.";
+      try {
+        pass =
+            binding.awaitsValue(binding.file().root().get("for_each"))
+                ? pass
+                : given.firstPass(binding);
+      } catch (KeywayException e) {
+        if (e.kind() != KeywayException.Kind.INVALID
+            || !(hasSkippedStatements || hasSkippedSteps)) {
+          throw e;
+        }
+        reason = e.getMessage();
+      }
+      if (pass.isPresent()) {
+        LoopOutputs.checkAhead(binding, isQuery ? List.of() : new Loop(binding).passes());
+        return pass(pass.get());
+      }
+      out.println(
+          Secret.redact(binding.file().path() + "\nNot checked: its steps, since " + reason));
+      hasSkippedSteps = true;
+      return new Walk().file(binding);
+    }
+
+    @Override
+    protected Binding unknown(Binding binding, Map<String, Type> variables) {
+      return given.set(binding, variables);
+    }
+
+    @Override
+    protected void enter(Binding binding) {
+      out.println(binding.file().path());
+      Preflight.checkPass(binding);
+      if (!binding.file().entries("before").isEmpty()) {
+        out.println(
+            "Not checked: before, which check does not run. Tables are as they stand, and its variables are NULL.");
+        hasSkippedStatements = true;
+      }
+    }
+
+    @Override
+    protected void visit(Entry entry, Binding binding, boolean knowsVariables) {
+      if (entry.section().equals("run")
+          && !(entry.kind() == Entry.Kind.PIPELINE && binding.canFill(entry.subject()))) {
+        out.println(
+            Secret.redact("Not run: " + entry.describe() + " (" + entry.settings().place() + ")"));
+        hasSkippedStatements = true;
+        hasSkippedSteps |= entry.kind() != Entry.Kind.SQL;
+      }
+    }
+
+    @Override
+    protected void steps(Binding binding) {
+      PlanOptions run = jobs.purpose();
+      boolean mayLackFiles = hasSkippedSteps || isConditional();
+      Plan plan =
+          Planner.plan(
+              binding,
+              binding.variables(),
+              new PlanOptions(
+                  run.workers(),
+                  run.refreshesCaches(),
+                  hasSkippedStatements || mayLackFiles || isInQueryLoop(),
+                  mayLackFiles));
+      jobs.check(plan);
+      out.print(Secret.redact(PlanText.of(plan)));
+      hasSkippedSteps = true;
+    }
   }
 }

@@ -17,6 +17,7 @@ import dev.keyway.report.Progress;
 import dev.keyway.report.StepReport;
 import dev.keyway.report.Summary;
 import dev.keyway.run.runner.Staging;
+import dev.keyway.run.state.Intent;
 import dev.keyway.step.Counters;
 import java.util.List;
 import java.util.Map;
@@ -42,7 +43,8 @@ final class Load {
     this.variables = variables;
   }
 
-  void run(Jobs jobs, List<Script> after, Cancellation cancellation, Progress progress) {
+  void run(
+      Jobs jobs, List<Script> after, Cancellation cancellation, Progress progress, Intent intent) {
     jobs.check(plan);
     try (Reservation reservation = reserve(cancellation);
         Staging staging = jobs.stage();
@@ -55,7 +57,12 @@ final class Load {
         isPartial = false;
         checkLimits();
         progress.publishing();
-        publish(after, staging, earlyPublisher, reservation, cancellation);
+        publish(
+            after,
+            staging,
+            new Publication(
+                plan, manifest, staging.spillFolder(), earlyPublisher, reservation, cancellation),
+            new CommitProtocol(title, cancellation, intent, staging::releaseDrafts));
       } catch (StepFailure failure) {
         throw diagnosed(failure, staging.workspace());
       }
@@ -77,11 +84,7 @@ final class Load {
   }
 
   private void publish(
-      List<Script> after,
-      Staging staging,
-      EarlyPublisher earlyPublisher,
-      Reservation reservation,
-      Cancellation cancellation) {
+      List<Script> after, Staging staging, Publication started, CommitProtocol protocol) {
     plan.counts()
         .forEach(
             (step, name) ->
@@ -98,10 +101,8 @@ final class Load {
                         step ->
                             diagnose(step, manifest.stepCounts(step.name()), staging.workspace())));
     try {
-      Publication started =
-          new Publication(
-              plan, manifest, staging.spillFolder(), earlyPublisher, reservation, cancellation);
-      variables = started.publish(title, after, variables);
+
+      variables = started.publish(after, variables, protocol);
       publication = started;
     } finally {
       diagnosis.exceptionally(withoutHints -> null).join();
@@ -134,14 +135,14 @@ final class Load {
     return variables;
   }
 
-  /** What happened, with the variables that were not among some given ones. */
-  PipelineReport report(Variables given) {
+  boolean isPublished() {
+    return publication != null;
+  }
+
+  /** What happened, with the variables that its file has set. */
+  PipelineReport report(Map<String, Value> set) {
     return new PipelineReport(
-        title,
-        plan.steps().stream().map(this::report).toList(),
-        variables.since(given),
-        failedStep,
-        isPartial);
+        title, plan.steps().stream().map(this::report).toList(), set, failedStep, isPartial);
   }
 
   private StepReport report(PlannedStep step) {

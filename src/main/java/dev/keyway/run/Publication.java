@@ -6,6 +6,7 @@ import dev.keyway.data.KeywayException;
 import dev.keyway.data.StepException;
 import dev.keyway.data.Variables;
 import dev.keyway.engine.manifest.TaskResult;
+import dev.keyway.io.Draft;
 import dev.keyway.jdbc.Database;
 import dev.keyway.jdbc.Script;
 import dev.keyway.jdbc.publish.Reservation;
@@ -21,13 +22,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
  * Makes a job's staged rows visible. Everything that can fail comes first: files are written under
  * hidden names, and each database's writes and {@code after} statements run in one open
- * transaction. Only then does it commit and rename.
+ * transaction. Only then does {@link CommitProtocol} commit and rename.
  */
 final class Publication {
   private final Plan plan;
@@ -37,10 +37,7 @@ final class Publication {
   private final Reservation reservation;
   private final Cancellation cancellation;
 
-  private final Map<String, Open> transactions = new TreeMap<>();
   private final Map<String, Map<String, Long>> counts = new HashMap<>();
-
-  private record Open(Database database, List<StagedWrite> writes, Transaction transaction) {}
 
   Publication(
       Plan plan,
@@ -58,30 +55,35 @@ final class Publication {
   }
 
   /** Publishes, and returns the variables with those that {@code after} set. */
-  Variables publish(String title, List<Script> after, Variables variables) {
+  Variables publish(List<Script> after, Variables variables, CommitProtocol protocol) {
     for (String step : plan.files().keySet()) {
       StepFailure.within(
           plan.step(step), () -> earlyPublisher.complete(step, manifest.stepCounts(step).parts()));
     }
-    try {
-      begin(after);
-      Variables current = variables;
-      for (Script script : after) {
-        current =
-            requireNonNull(transactions.get(script.database().id()))
-                .transaction()
-                .run(script, current);
-        noteEarlyCommits(title);
-      }
-      cancellation.committing(() -> commit(title));
+    try (protocol) {
+      begin(after, protocol);
+      Variables current = protocol.run(after, variables);
+      plan.files()
+          .forEach(
+              (step, file) -> {
+                Draft draft = earlyPublisher.draft(step);
+                Runnable rename =
+                    () -> StepFailure.within(plan.step(step), () -> file.publish(draft));
+                if (plan.step(step).isReference()) {
+                  // A reference's cache is no result, so a failure after it still leaves nothing
+                  // published.
+                  rename.run();
+                } else {
+                  protocol.add(new CommitProtocol.ReadyFile(file.path(), draft.file(), rename));
+                }
+              });
+      protocol.commit(current);
       return current;
-    } finally {
-      transactions.values().forEach(open -> open.transaction().close());
     }
   }
 
   /** Takes the databases in one order, so that concurrent runs cannot wait for each other. */
-  private void begin(List<Script> after) {
+  private void begin(List<Script> after, CommitProtocol protocol) {
     Map<String, Database> databases = new TreeMap<>();
     Stream.concat(
             plan.tables().values().stream().map(DatabaseWrite::database),
@@ -103,7 +105,11 @@ final class Publication {
               });
       cancellation.check();
       Transaction transaction = begin(database, writes, databases.values());
-      transactions.put(database.id(), new Open(database, writes, transaction));
+      List<String> tables =
+          writes.stream().map(write -> plan.step(write.step()).detail()).distinct().toList();
+      protocol.add(
+          new CommitProtocol.OpenTransaction(
+              database, transaction, tables, failure -> blame(writes, failure)));
       writes.forEach(write -> counts.put(write.step(), transaction.counts(write.step())));
     }
   }
@@ -121,59 +127,6 @@ final class Publication {
   /** A whole transaction's failure belongs to a step only if that is its one write. */
   private KeywayException blame(List<StagedWrite> writes, KeywayException failure) {
     return writes.size() == 1 ? StepFailure.of(plan.step(writes.get(0).step()), failure) : failure;
-  }
-
-  private void commit(String title) {
-    // A reference's cache is no result, so a failure after it still leaves nothing published.
-    renameDrafts(true);
-    for (Open open : transactions.values()) {
-      try {
-        open.transaction().commit();
-      } catch (KeywayException e) {
-        throw blame(open.writes(), e);
-      }
-      notePublished(open, title);
-    }
-    renameDrafts(false);
-  }
-
-  /** A statement in {@code after} can commit, which no later failure or Ctrl-C takes back. */
-  private void noteEarlyCommits(String title) {
-    transactions.values().stream()
-        .filter(open -> open.transaction().hasPublished())
-        .forEach(open -> notePublished(open, title));
-  }
-
-  private void notePublished(Open open, String title) {
-    String steps =
-        open.writes().stream()
-            .map(write -> plan.step(write.step()).detail())
-            .distinct()
-            .collect(Collectors.joining(", "));
-    cancellation.published(
-        (steps.isEmpty() ? "the after statements" : steps)
-            + " on connection "
-            + open.database().name()
-            + " ("
-            + title
-            + ")");
-  }
-
-  private void renameDrafts(boolean ofCaches) {
-    plan.files()
-        .forEach(
-            (step, file) -> {
-              if (plan.step(step).isReference() == ofCaches) {
-                try {
-                  file.publish(earlyPublisher.draft(step));
-                } catch (KeywayException e) {
-                  throw StepFailure.of(plan.step(step), e);
-                }
-                if (!ofCaches) {
-                  cancellation.published(file.path());
-                }
-              }
-            });
   }
 
   /** What a database did with a step's rows. */

@@ -11,7 +11,6 @@ import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -75,7 +74,13 @@ public final class Sandbox {
     StringWriter out = new StringWriter();
     StringWriter err = new StringWriter();
     String[] args =
-        Stream.concat(Stream.of(command, path(file).toString()), Arrays.stream(options))
+        Stream.of(
+                List.of(command, path(file).toString()),
+                command.equals("run")
+                    ? List.of("--state-dir=" + path(".state"))
+                    : List.<String>of(),
+                List.of(options))
+            .flatMap(List::stream)
             .toArray(String[]::new);
     int status = new Keyway().execute(new PrintWriter(out), new PrintWriter(err), args);
     String prefix = folder + File.separator;

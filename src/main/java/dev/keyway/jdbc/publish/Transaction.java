@@ -202,12 +202,24 @@ public final class Transaction implements AutoCloseable {
     }
     return new KeywayException(
         KeywayException.Kind.PUBLISHED,
-        "%s. The %s %s are probably published, because a statement in after commits on this database; check the tables before a rerun."
+        "%s. The %s %s are probably published, because one of the statements commits on this database; check the tables before a rerun."
             .formatted(
                 failure.getMessage(),
                 hasWrites ? "writes to" : "earlier statements on",
                 session.database()),
         failure);
+  }
+
+  /**
+   * What {@link Dialect#wasCommitted} needs. It is empty unless the database saw a write and can
+   * tell.
+   */
+  public String id() {
+    try {
+      return session.dialect().transactionId(session);
+    } catch (SQLException e) {
+      throw truthful(SqlFailures.failed(session.database(), "commit", e));
+    }
   }
 
   /**

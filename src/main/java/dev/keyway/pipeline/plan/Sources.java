@@ -1,6 +1,5 @@
 package dev.keyway.pipeline.plan;
 
-import dev.keyway.data.KeywayException;
 import dev.keyway.data.Variables;
 import dev.keyway.file.FileFingerprint;
 import dev.keyway.file.FileSource;
@@ -22,14 +21,11 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.Supplier;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Opens the sources that {@code read} and {@code references} describe. */
 final class Sources {
-  private static final Pattern AGE = Pattern.compile("(\\d{1,6}) ?([smhd])");
 
   private final Binding binding;
   private final Scope scope;
@@ -72,16 +68,7 @@ final class Sources {
   /** The cache of a reference that has one. */
   ReferenceCache cache(ConfigNode reference) {
     ConfigNode cache = reference.get("cache");
-    ConfigNode maxAge = cache.get("max_age");
-    Matcher age = AGE.matcher(scope.text(maxAge));
-    if (!age.matches()) {
-      throw maxAge.invalid(
-          "max_age is "
-              + KeywayException.quote(scope.text(maxAge))
-              + "; write a time such as 90s, 30m, 12h or 7d");
-    }
-    Duration duration =
-        Duration.parse((age.group(2).equals("d") ? "P" : "PT") + age.group(1) + age.group(2));
+    Duration duration = scope.duration(cache.get("max_age"));
     return new ReferenceCache(scope.path(cache.get("file")), duration, fingerprint(reference));
   }
 

@@ -60,6 +60,14 @@ public record ConfigNode(
     return entries == null ? Map.of() : entries;
   }
 
+  /** All the single values in it, however deep, in the order in which they were written. */
+  public List<ConfigNode> values() {
+    return scalar != null
+        ? List.of(this)
+        : (items != null ? items : map().values())
+            .stream().flatMap(part -> part.values().stream()).toList();
+  }
+
   /** An entry of a map, unless it is absent or null. */
   public Optional<ConfigNode> find(String name) {
     return Optional.ofNullable(map().get(name)).filter(entry -> !entry.isNull());

@@ -77,6 +77,10 @@ final class LockedFolder implements AutoCloseable {
     }
   }
 
+  void releaseDrafts() {
+    FileUtils.deleteQuietly(folder.resolve(DRAFTS).toFile());
+  }
+
   private void sweep(Path parent) throws IOException {
     try (DirectoryStream<Path> others = Files.newDirectoryStream(parent, PREFIX + "*")) {
       for (Path other : others) {

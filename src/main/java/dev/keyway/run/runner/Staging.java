@@ -69,6 +69,11 @@ public final class Staging implements AutoCloseable {
     local.noteDraft(draft);
   }
 
+  /** Leaves the drafts to a record that names them, so that they outlast a kill. */
+  public void releaseDrafts() {
+    local.releaseDrafts();
+  }
+
   @Override
   public void close() {
     try (local) {

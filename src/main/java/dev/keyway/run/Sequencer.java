@@ -1,0 +1,122 @@
+package dev.keyway.run;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.keyway.data.Type;
+import dev.keyway.data.Value;
+import dev.keyway.pipeline.Binding;
+import dev.keyway.report.PipelineReport;
+import dev.keyway.run.outline.Loop;
+import dev.keyway.run.outline.LoopOutputs;
+import dev.keyway.run.outline.Walk;
+import dev.keyway.run.state.Checkpoint;
+import dev.keyway.run.state.FileClaim;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** Runs pipeline files, each once or once for each pass of its loop. */
+final class Sequencer {
+  private final RunContext context;
+
+  /**
+   * The passes that are under way, the innermost first, and what the outermost loop has written.
+   */
+  private final Deque<Loop.Pass> passes = new ArrayDeque<>();
+
+  private LoopOutputs outputs = new LoopOutputs();
+
+  Sequencer(RunContext context) {
+    this.context = context;
+  }
+
+  /** Gives the variables that the file leaves for the entries after it. */
+  Map<String, Value> runFile(Binding binding, Checkpoint at) {
+    return binding.file().loops()
+        ? context.once(at, title(binding), () -> loop(binding, at))
+        : runPass(binding, at);
+  }
+
+  LoopOutputs outputs() {
+    return outputs;
+  }
+
+  /** Refuses steps that are about to replace what an earlier pass wrote. */
+  void noteOutputs(Binding binding) {
+    if (!passes.isEmpty()) {
+      outputs.note(binding, passes.element());
+    }
+  }
+
+  /** What messages and reports call a file, with the current pass. */
+  String title(Binding binding) {
+    return binding.file().path() + (passes.isEmpty() ? "" : " for " + passes.element().label());
+  }
+
+  /** Gives the total of each count, over the passes of this run and of those that it resumes. */
+  private Map<String, Value> loop(Binding binding, Checkpoint at) {
+    Loop loop = new Loop(binding);
+    List<Loop.Pass> all = loop.passes();
+    if (all.isEmpty()) {
+      context.log().say(title(binding) + ": " + loop.nothing() + ", so there is nothing to do");
+    }
+    LoopOutputs.checkAhead(binding, all);
+    outputs = passes.isEmpty() ? new LoopOutputs() : outputs;
+    Optional<String> moveTo = loop.moveTo();
+    moveTo.ifPresent(folder -> FileClaim.sweep(folder, context.recovery()));
+    Set<String> counts = new Walk().file(binding).counts();
+    for (Loop.Pass pass : all) {
+      context.cancellation().check();
+      passes.push(pass);
+      try {
+        Binding bound = binding.with(pass.variables());
+        if (moveTo.isPresent()) {
+          loadAndMove(bound, requireNonNull(pass.file()), moveTo.get(), at);
+        } else {
+          runPass(bound, at.child(pass.id()));
+        }
+      } finally {
+        passes.pop();
+      }
+    }
+    Map<String, Value> totals = totals(counts, at.resultsOfChildren());
+    context.log().add(new PipelineReport(title(binding), List.of(), totals, null, false));
+    return totals;
+  }
+
+  private Map<String, Value> runPass(Binding binding, Checkpoint at) {
+    return context.once(at, title(binding), () -> new FilePass(context, this, binding, at).run());
+  }
+
+  private void loadAndMove(Binding binding, String file, String moveTo, Checkpoint loop) {
+    try (FileClaim claim = FileClaim.take(file, moveTo, binding, context.recovery()).orElse(null)) {
+      if (claim == null) {
+        context.log().say(title(binding) + ": another run has taken the file");
+        return;
+      }
+      loop.child(claim.id()).endWithChanges(title(binding), runPass(binding, claim.checkpoint()));
+      claim.move();
+    }
+  }
+
+  private static Map<String, Value> totals(Set<String> counts, List<Map<String, Value>> passes) {
+    Map<String, Long> sums = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    counts.forEach(name -> sums.put(name, 0L));
+    for (Map<String, Value> pass : passes) {
+      pass.forEach(
+          (name, value) -> {
+            if (value.object() instanceof Long count) {
+              sums.computeIfPresent(name, (same, sum) -> sum + count);
+            }
+          });
+    }
+    Map<String, Value> totals = new LinkedHashMap<>();
+    sums.forEach((name, sum) -> totals.put(name, new Value(Type.INT, sum)));
+    return totals;
+  }
+}
