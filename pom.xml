@@ -61,6 +61,12 @@
       <version>8.5.18</version>
     </dependency>
 
+    <dependency>
+      <groupId>com.google.re2j</groupId>
+      <artifactId>re2j</artifactId>
+      <version>1.8</version>
+    </dependency>
+
     <!-- Beam and Calcite ask for older versions than POI needs. -->
     <dependency>
       <groupId>commons-io</groupId>
@@ -594,6 +600,7 @@
                 <include>dev/keyway/data/KeywayException.java</include>
                 <include>dev/keyway/match/Ignore.java</include>
                 <include>dev/keyway/match/Multiple.java</include>
+                <include>dev/keyway/script/RowScript.java</include>
                 <include>dev/keyway/transforms/*.java</include>
               </sourceFileIncludes>
               <!-- Javadoc 17 crashes on a type nested in a record of a documented package, even on one

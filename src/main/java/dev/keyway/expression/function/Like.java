@@ -8,6 +8,7 @@ import dev.keyway.data.Type;
 import dev.keyway.expression.eval.Constant;
 import dev.keyway.expression.eval.Kernel;
 import dev.keyway.expression.eval.Node;
+import dev.keyway.expression.eval.RowFailure;
 import dev.keyway.expression.eval.Texts;
 import java.text.Normalizer;
 import java.util.Arrays;
@@ -17,6 +18,8 @@ import java.util.List;
 final class Like {
   private static final int ANY_TEXT = 1000;
   private static final int ANY_CHARACTER = 1001;
+
+  private static final long MOST_STEPS = 100_000_000;
 
   private Like() {}
 
@@ -91,6 +94,7 @@ final class Like {
     int step = 0;
     int retryStep = -1;
     int retryAt = 0;
+    long repeated = 0;
     for (int at = text.offset(row); at < end; ) {
       if (step < steps.length && steps[step] == ANY_TEXT) {
         retryStep = ++step;
@@ -101,6 +105,10 @@ final class Like {
       } else if (retryStep < 0 || retryStep == steps.length) {
         return retryStep >= 0;
       } else {
+        repeated += step - retryStep;
+        if (repeated > MOST_STEPS) {
+          throw new RowFailure("the pattern needs too many steps for this text; shorten it");
+        }
         step = retryStep;
         retryAt = Texts.advance(bytes, retryAt, end, 1);
         at = retryAt;

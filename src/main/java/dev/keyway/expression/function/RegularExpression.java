@@ -7,8 +7,11 @@ import dev.keyway.expression.eval.Kernel;
 import dev.keyway.expression.eval.Node;
 import dev.keyway.expression.eval.RowFailure;
 import dev.keyway.expression.eval.Texts;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Function;
+import java.util.function.BiFunction;
+import java.util.function.BooleanSupplier;
+import java.util.function.IntUnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
@@ -16,13 +19,30 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The REGEXP functions, with Java's patterns and PostgreSQL's flags. Each row's work is bounded.
+ * Java's own engine is the quicker on most texts, so it tries first. Where it backtracks much or
+ * runs out of stack, a {@link LinearPattern} takes over.
  */
 final class RegularExpression {
-  private static final int MOST_STEPS = 10_000_000;
+  private static final int MOST_READS = 10_000_000;
+  private static final long MOST_LINEAR_STEPS = 500_000_000;
+  private static final int TRIAL_READS = 100_000;
+  private static final int TRIAL_READS_A_CHARACTER = 20;
 
   private final CallArguments call;
   private final Pattern pattern;
   private final boolean isGlobal;
+  private @Nullable LinearPattern linear;
+
+  /** A search through one text, by either engine. */
+  private record Search(BooleanSupplier find, IntUnaryOperator start, IntUnaryOperator end) {
+    String group(String text, int number) {
+      int from = start.applyAsInt(number);
+      return from < 0 ? "" : text.substring(from, end.applyAsInt(number));
+    }
+  }
+
+  /** Literal text of a replacement, and the group that follows it, or -1. */
+  private record Piece(String text, int group) {}
 
   RegularExpression(CallArguments call, int flagsPosition) {
     this.call = call;
@@ -49,30 +69,39 @@ final class RegularExpression {
   }
 
   Node test() {
-    return compute(Type.BOOLEAN, Matcher::find);
+    return compute(Type.BOOLEAN, (text, search) -> search.find().getAsBoolean());
   }
 
   Node extract() {
-    return compute(Type.TEXT, matcher -> matcher.find() ? matcher.group() : null);
+    return compute(
+        Type.TEXT, (text, search) -> search.find().getAsBoolean() ? search.group(text, 0) : null);
   }
 
   Node replace() {
-    String replacement = replacement(call.fixedText(2));
+    List<Piece> replacement = replacement(call.fixedText(2));
     return compute(
         Type.TEXT,
-        matcher -> {
+        (text, search) -> {
           StringBuilder result = new StringBuilder();
-          for (boolean more = true; more && matcher.find(); more = isGlobal) {
-            matcher.appendReplacement(result, replacement);
-            Texts.requireRoom(result.length(), matcher.regionEnd());
+          int copied = 0;
+          for (boolean more = true; more && search.find().getAsBoolean(); more = isGlobal) {
+            result.append(text, copied, search.start().applyAsInt(0));
+            for (Piece piece : replacement) {
+              result
+                  .append(piece.text())
+                  .append(piece.group() < 0 ? "" : search.group(text, piece.group()));
+              Texts.requireRoom(result.length(), text.length());
+            }
+            copied = search.end().applyAsInt(0);
           }
-          return matcher.appendTail(result).toString();
+          return result.append(text, copied, text.length()).toString();
         });
   }
 
-  /** Respells {@code \1} as Java's {@code $1}, and makes all else literal. */
-  private String replacement(String written) {
-    StringBuilder result = new StringBuilder();
+  /** Reads {@code \1} as a group, {@code \\} as a backslash, and all else as it stands. */
+  private List<Piece> replacement(String written) {
+    List<Piece> pieces = new ArrayList<>();
+    StringBuilder text = new StringBuilder();
     for (int at = 0; at < written.length(); at++) {
       char next =
           at + 1 < written.length() && written.charAt(at) == '\\' ? written.charAt(at + 1) : ' ';
@@ -80,45 +109,89 @@ final class RegularExpression {
         if (next - '0' > pattern.matcher("").groupCount()) {
           throw KeywayException.invalid("the pattern has no group " + next);
         }
-        result.append('$').append(written.charAt(++at));
+        pieces.add(new Piece(text.toString(), written.charAt(++at) - '0'));
+        text.setLength(0);
       } else {
-        result.append('\\').append(written.charAt(next == '\\' ? ++at : at));
+        text.append(written.charAt(next == '\\' ? ++at : at));
       }
     }
-    return result.toString();
+    pieces.add(new Piece(text.toString(), -1));
+    return pieces;
   }
 
-  private Node compute(Type type, Function<Matcher, @Nullable Object> result) {
+  private Node compute(Type type, BiFunction<String, Search, @Nullable Object> result) {
     return Kernel.strict(
         call.function(),
         type,
         List.of(Coercions.to(Type.TEXT, call.get(0))),
         (in, row, out) -> {
+          String text = in[0].getString(row);
           try {
-            out.append(result.apply(pattern.matcher(new Metered(in[0].getString(row)))));
-          } catch (StackOverflowError e) {
-            throw tooMuchWork();
+            out.append(
+                result.apply(
+                    text,
+                    backtrack(text, TRIAL_READS + (long) TRIAL_READS_A_CHARACTER * text.length())));
+          } catch (OutOfReads | StackOverflowError gaveUp) {
+            out.append(retry(text, type.equals(Type.BOOLEAN), result));
           }
         });
   }
 
-  private static RowFailure tooMuchWork() {
-    return new RowFailure("the pattern needs too many steps for this text; simplify it");
+  private @Nullable Object retry(
+      String text, boolean isTest, BiFunction<String, Search, @Nullable Object> result) {
+    LinearPattern respelled = linear(isTest);
+    com.google.re2j.Pattern linearPattern = respelled.forText(text);
+    try {
+      if (linearPattern == null) {
+        return result.apply(text, backtrack(text, MOST_READS));
+      }
+      com.google.re2j.Matcher matcher =
+          linearPattern.matcher(
+              new Metered(text, MOST_LINEAR_STEPS / Math.max(10, respelled.size())));
+      return result.apply(text, new Search(matcher::find, matcher::start, matcher::end));
+    } catch (OutOfReads | StackOverflowError gaveUp) {
+      throw new RowFailure(
+          "the pattern needs too many steps for this text; simplify it"
+              + (linearPattern == null
+                  ? ", and avoid lookarounds, back references and \\b, which need backtracking"
+                  : ""));
+    }
   }
 
-  /** Text that counts how often it is read, to stop a pattern that backtracks without end. */
+  private synchronized LinearPattern linear(boolean isTest) {
+    if (linear == null) {
+      linear = new LinearPattern(pattern.pattern(), pattern.flags(), isTest);
+    }
+    return linear;
+  }
+
+  private Search backtrack(String text, long reads) {
+    Matcher matcher = pattern.matcher(new Metered(text, reads));
+    return new Search(matcher::find, matcher::start, matcher::end);
+  }
+
+  private static final class OutOfReads extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    OutOfReads() {
+      super(null, null, false, false);
+    }
+  }
+
+  /** Text that may be read only so often, to stop a search that would not end. */
   private static final class Metered implements CharSequence {
     private final String text;
-    private int steps;
+    private long readsLeft;
 
-    Metered(String text) {
+    Metered(String text, long reads) {
       this.text = text;
+      readsLeft = reads;
     }
 
     @Override
     public char charAt(int index) {
-      if (++steps > MOST_STEPS) {
-        throw tooMuchWork();
+      if (--readsLeft < 0) {
+        throw new OutOfReads();
       }
       return text.charAt(index);
     }
