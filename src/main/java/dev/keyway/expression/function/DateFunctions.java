@@ -40,6 +40,7 @@ enum DateFunctions implements Builtin {
   TO_CHAR("date or time, template"),
   FORMAT("date or time, template"),
   TO_DATE("text, template"),
+  TO_TIME("text, template"),
   TO_TIMESTAMP("text, template");
 
   private final String parameters;
@@ -71,6 +72,7 @@ enum DateFunctions implements Builtin {
       case TO_CHAR -> DateTemplate.ofPostgres(call.fixedText(1)).print(call.get(0));
       case FORMAT -> DateTemplate.ofDotNet(call.fixedText(1)).print(call.get(0));
       case TO_DATE -> DateTemplate.ofPostgres(call.fixedText(1)).read(call, Type.DATE);
+      case TO_TIME -> DateTemplate.ofPostgres(call.fixedText(1)).read(call, Type.TIME);
       case TO_TIMESTAMP -> DateTemplate.ofPostgres(call.fixedText(1)).read(call, Type.TIMESTAMP);
     };
   }

@@ -9,10 +9,12 @@ import dev.keyway.expression.eval.RowFailure;
 import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
+import java.time.LocalTime;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
 import java.time.format.ResolverStyle;
 import java.time.temporal.ChronoField;
+import java.time.temporal.TemporalQuery;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -158,23 +160,38 @@ final class DateTemplate {
 
   /** Reads the call's first argument. Blank text is NULL. */
   Node read(CallArguments call, Type type) {
-    DateTimeFormatter parser = parser();
+    DateTimeFormatter parser = parser(type.equals(Type.TIME));
+    TemporalQuery<?> query =
+        type.equals(Type.TIME)
+            ? LocalTime::from
+            : type.equals(Type.DATE) ? LocalDate::from : LocalDateTime::from;
     return call.compute(
         type,
         (in, row, out) -> {
           String text = in[0].getString(row).strip();
           try {
-            LocalDateTime moment = text.isEmpty() ? null : parser.parse(text, LocalDateTime::from);
-            out.append(moment != null && type.equals(Type.DATE) ? moment.toLocalDate() : moment);
+            out.append(text.isEmpty() ? null : parser.parse(text, query));
           } catch (DateTimeException e) {
-            throw new RowFailure("the text is not a date in that form");
+            throw new RowFailure(
+                "the text is not a "
+                    + (type.equals(Type.TIME) ? "time" : "date")
+                    + " in that form");
           }
         });
   }
 
-  private DateTimeFormatter parser() {
+  private DateTimeFormatter parser(boolean readsTime) {
+    // In a time that ends with its seconds, those may be left out or have a fraction.
+    boolean endsWithSeconds =
+        readsTime
+            && parts.size() > 2
+            && parts.get(parts.size() - 1).pattern().equals("ss")
+            && !parts.get(parts.size() - 2).isNumber();
     DateTimeFormatterBuilder builder = new DateTimeFormatterBuilder().parseCaseInsensitive();
     for (int i = 0; i < parts.size(); i++) {
+      if (endsWithSeconds && i == parts.size() - 2) {
+        builder.optionalStart();
+      }
       Part part = parts.get(i);
       boolean isPacked =
           (i > 0 && parts.get(i - 1).isNumber())
@@ -187,9 +204,14 @@ final class DateTemplate {
         builder.appendPattern(isPacked ? part.pattern() : unpadded(part.pattern()));
       }
     }
-    if (!has("u+") || has("hh?") != has("a")) {
+    if (endsWithSeconds) {
+      builder.appendFraction(ChronoField.NANO_OF_SECOND, 0, 9, true).optionalEnd();
+    }
+    if (!(readsTime || has("u+")) || has("hh?") != has("a")) {
       throw KeywayException.invalid(
-          "the template needs a year, and for hours HH24, or HH12 with AM");
+          "the template needs "
+              + (readsTime ? "" : "a year, and ")
+              + "for hours HH24, or HH12 with AM");
     }
     if (!has("D+")) {
       builder

@@ -62,18 +62,23 @@ enum GeneralFunctions implements Builtin {
   private static Node convert(CallArguments call, boolean tries) {
     Cast cast = Cast.to(call.fixedText(0));
     Node value = call.get(1);
-    boolean readsTime = cast.type().kind() == Type.Kind.TIME;
-    if (call.size() > 2 && !(readsTime && call.fixedText(2).equals("108"))) {
+    if (call.size() > 2) {
       String template = DATE_STYLES.get(call.fixedText(2));
       if (template == null) {
         throw KeywayException.invalid(
             "CONVERT has the date styles 23, 101, 103, 104, 105, 108, 111, 112, 120 and 121; use TO_CHAR or TO_DATE");
       }
-      DateFunctions styled =
-          cast.type().kind() == Type.Kind.TEXT ? DateFunctions.TO_CHAR : DateFunctions.TO_TIMESTAMP;
-      value =
-          styled.bind(
-              CallArguments.of(call.function(), styled, List.of(value, Constant.of(template))));
+      Type.Kind target = cast.type().kind();
+      // Between a date and a time there is no spelling.
+      if (target == Type.Kind.TEXT || !(value.kind().isDated() || value.kind() == Type.Kind.TIME)) {
+        DateFunctions styled =
+            target == Type.Kind.TEXT
+                ? DateFunctions.TO_CHAR
+                : target == Type.Kind.TIME ? DateFunctions.TO_TIME : DateFunctions.TO_TIMESTAMP;
+        value =
+            styled.bind(
+                CallArguments.of(call.function(), styled, List.of(value, Constant.of(template))));
+      }
     }
     return cast.bind(value, tries);
   }
