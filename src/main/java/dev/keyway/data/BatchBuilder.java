@@ -64,14 +64,19 @@ public final class BatchBuilder {
     origins[size++] = origin;
   }
 
+  /** The same for a row whose {@link Batch#place} may not be its origin's. */
+  public void endRow(long origin, long place) {
+    endRow(origin);
+    if (place != origin) {
+      places()[size - 1] = place;
+    }
+  }
+
   public void appendRow(Batch batch, int row) {
     for (int i = 0; i < schema.size(); i++) {
       column(i).appendFrom(batch.column(i), row);
     }
-    endRow(batch.origin(row));
-    if (batch.places != null) {
-      places()[size - 1] = batch.places[row];
-    }
+    endRow(batch.origin(row), batch.place(row));
   }
 
   /** The rows' places, with as much room as their origins have. */

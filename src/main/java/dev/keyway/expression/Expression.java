@@ -8,7 +8,8 @@ import dev.keyway.expression.eval.Node;
 import dev.keyway.expression.syntax.Parser;
 import dev.keyway.expression.syntax.Syntax;
 import java.io.Serializable;
-import java.util.List;
+import java.util.Arrays;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,20 +47,24 @@ public final class Expression implements Serializable {
     return plan().type();
   }
 
-  /** Whether it names a column of the input. */
-  public boolean reads(int column) {
-    return reads(syntax, column);
+  /** The positions of the columns that it reads, in the order in which it names them. */
+  public int[] columns() {
+    return names(syntax).mapToInt(input::indexOf).distinct().toArray();
   }
 
-  private boolean reads(Syntax part, int column) {
-    if (part instanceof Syntax.Name name) {
-      return input.indexOf(name.name()) == column;
+  /** Whether it names a column of the input. */
+  public boolean reads(int column) {
+    return Arrays.stream(columns()).anyMatch(read -> read == column);
+  }
+
+  private static Stream<String> names(Syntax syntax) {
+    if (syntax instanceof Syntax.Call call) {
+      return call.arguments().stream().flatMap(Expression::names);
     }
-    List<Syntax> parts =
-        part instanceof Syntax.Call call
-            ? call.arguments()
-            : part instanceof Syntax.Operation operation ? operation.operands() : List.of();
-    return parts.stream().anyMatch(inner -> reads(inner, column));
+    if (syntax instanceof Syntax.Operation operation) {
+      return operation.operands().stream().flatMap(Expression::names);
+    }
+    return syntax instanceof Syntax.Name name ? Stream.of(name.name()) : Stream.empty();
   }
 
   /** An evaluator for one thread. Cheap. */

@@ -41,7 +41,11 @@ public final class ExpressionPlanner {
     return node;
   }
 
-  private Node planPart(Syntax syntax) {
+  /** Like {@link #plan}, but the result may be an interval, which only arithmetic can use. */
+  public Node planPart(Syntax syntax) {
+    if (syntax instanceof Syntax.Over over) {
+      return at(syntax, () -> scope.window(over));
+    }
     if (syntax instanceof Syntax.Fixed fixed) {
       return new Constant(fixed.value().repeat(1), fixed.isLiteral());
     }

@@ -5,15 +5,21 @@ import dev.keyway.data.Names;
 import dev.keyway.data.Schema;
 import dev.keyway.expression.eval.Node;
 import dev.keyway.expression.syntax.AggregateCall;
+import dev.keyway.expression.syntax.Syntax;
 
 /** Says what the names and the aggregate functions of an expression mean. */
 public interface NameScope {
-  String TEXT_HINT = "Text needs single quotes, which YAML keeps only inside others: \"'N'\".";
 
   Node column(String name);
 
   /** The value of an aggregate function. */
   Node aggregate(AggregateCall call);
+
+  /** The value of a function over a window. */
+  default Node window(Syntax.Over call) {
+    throw KeywayException.invalid(
+        "a window function belongs in a derive step, outside any aggregate or window function; derive it as a column first");
+  }
 
   /** The scope of one row. */
   static NameScope of(Schema input) {
@@ -25,7 +31,9 @@ public interface NameScope {
           throw KeywayException.invalid(
               "no column %s. %s %s"
                   .formatted(
-                      KeywayException.quote(name), Names.suggest(name, input.names()), TEXT_HINT));
+                      KeywayException.quote(name),
+                      Names.suggest(name, input.names()),
+                      Syntax.TEXT_HINT));
         }
         return new Node.Input(position, input.type(position), input.name(position));
       }
@@ -34,8 +42,7 @@ public interface NameScope {
       public Node aggregate(AggregateCall call) {
         throw KeywayException.invalid(
             call.function()
-                + " works on many rows, so it belongs in an aggregate step, outside any other"
-                + " aggregate function");
+                + " works on many rows, so it belongs in an aggregate step, outside any other aggregate function");
       }
     };
   }

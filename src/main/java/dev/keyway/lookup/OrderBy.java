@@ -1,8 +1,11 @@
 package dev.keyway.lookup;
 
 import java.io.Serializable;
+import java.util.Arrays;
+import java.util.List;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,5 +26,13 @@ public record OrderBy(String column, boolean descending, @Nullable Boolean nulls
         ConditionSpec.unquote(parts.group(1)),
         "desc".equalsIgnoreCase(parts.group(2)),
         parts.group(3) == null ? null : parts.group(3).equalsIgnoreCase("first"));
+  }
+
+  /** Reads several texts. As in SQL, one text may list several columns. */
+  public static List<OrderBy> parseAll(List<String> texts) {
+    return texts.stream()
+        .flatMap(text -> text.contains("\"") ? Stream.of(text) : Arrays.stream(text.split(",", -1)))
+        .map(OrderBy::parse)
+        .toList();
   }
 }

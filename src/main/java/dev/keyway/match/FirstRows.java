@@ -8,7 +8,7 @@ import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 
 /** Keeps the row with the lowest origin of each key, in whatever order the rows come. */
-public final class FirstRows {
+public final class FirstRows implements KeptRows {
   private final KeyTable table = new KeyTable(Batch.ROWS);
   private final BatchBuilder kept;
   private final IntArrayList positions = new IntArrayList();
@@ -19,10 +19,8 @@ public final class FirstRows {
     kept = new BatchBuilder(schema);
   }
 
-  /**
-   * Adds rows with their encoded keys, and returns the keys' numbers in a {@link KeyTable}. Rows
-   * whose key is NULL are passed over.
-   */
+  /** Rows whose key is NULL are passed over. */
+  @Override
   public int[] add(Batch batch, Column keys) {
     int[] numbers = table.add(keys);
     for (int row = 0; row < numbers.length; row++) {
@@ -50,16 +48,17 @@ public final class FirstRows {
     kept.appendRow(batch, row);
   }
 
-  /** The number of distinct keys. */
+  @Override
   public int size() {
     return table.size();
   }
 
+  @Override
   public long byteSize() {
     return kept.byteSize() + 48L * size();
   }
 
-  /** The first rows, in the order of their origins. */
+  @Override
   public Batch build() {
     return buildByNumber().sortByOrigin();
   }

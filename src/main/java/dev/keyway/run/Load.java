@@ -92,6 +92,10 @@ final class Load {
                     variables.with(
                         name,
                         new Value(Type.INT, manifest.stepCounts(step).count(Counters.ROWS_IN))));
+    for (Plan.Assignment set : plan.assignments()) {
+      variables =
+          variables.with(set.variable(), set.value().apply(manifest.stepCounts(set.step())));
+    }
     // The launcher mostly waits while it publishes, which leaves time to look for near misses.
     CompletableFuture<Void> diagnosis =
         CompletableFuture.runAsync(

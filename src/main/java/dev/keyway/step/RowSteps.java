@@ -3,6 +3,7 @@ package dev.keyway.step;
 import dev.keyway.data.Batch;
 import dev.keyway.data.Column;
 import dev.keyway.data.Conversions;
+import dev.keyway.data.Field;
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.Rejects;
 import dev.keyway.data.Schema;
@@ -35,6 +36,17 @@ public final class RowSteps {
     return columns.stream().mapToInt(name -> input.require(name, "the input")).distinct().toArray();
   }
 
+  /** Adds a column to a step's output, and refuses a name that is taken. */
+  public static Schema withNew(Schema output, Field field) {
+    if (output.indexOf(field.name()) >= 0) {
+      throw KeywayException.invalid(
+          "the result would have two columns called "
+              + KeywayException.quote(field.name())
+              + "; rename one");
+    }
+    return output.append(field);
+  }
+
   /** A stage's main output, with its errors if the step redirects them. */
   public static Map<String, Flow> outputs(Step step, Schema input, Flow main) {
     Map<String, Flow> outputs = new LinkedHashMap<>();
@@ -45,15 +57,31 @@ public final class RowSteps {
     return outputs;
   }
 
+  /** The same for a step in which an earlier stage rejects rows too. */
+  public static Map<String, Flow> outputs(Step step, Schema input, Flow earlier, Flow main) {
+    Map<String, Flow> outputs = outputs(step, input, main);
+    outputs.computeIfPresent(
+        Flow.ERRORS, (name, errors) -> errors.rejoin(earlier.sibling(name, errors.schema())));
+    return outputs;
+  }
+
   /** Gives each row new columns, and rejects the rows for which that fails. */
   public static Map<String, Flow> map(Step step, Flow input, Schema output, Mapping mapping) {
-    Stage stage =
-        context ->
-            batch -> {
-              RowErrors errors = context.errors(batch);
-              context.output(Flow.MAIN).accept(errors.settle(mapping.apply(batch, errors)));
-            };
-    return outputs(step, input.schema(), input.apply(step, stage, output));
+    return outputs(step, input.schema(), input.apply(step, stage(input.schema(), mapping), output));
+  }
+
+  /**
+   * The stage of a mapping. A rejected row has the step's input columns, without any that follow
+   * them.
+   */
+  public static Stage stage(Schema input, Mapping mapping) {
+    int[] columns = input.all();
+    return context ->
+        batch -> {
+          RowErrors errors =
+              context.errors(batch.width() == columns.length ? batch : batch.select(columns));
+          context.output(Flow.MAIN).accept(errors.settle(mapping.apply(batch, errors)));
+        };
   }
 
   public static Expression expression(

@@ -186,7 +186,7 @@ class AggregationTest {
           MAX(raw) => "MAX(raw)", at character 1: "raw" has no declared type, so 9 would sort after 10; give it one, even text, under types
           SUM(MAX(n)) => "SUM(MAX(n))", at character 5: MAX works on many rows, so it belongs in an aggregate step, outside any other aggregate function
           SUM(n, n) => "SUM(n, n)", at character 1: SUM takes one argument
-          SUM(n) OVER () => "SUM(n) OVER ()", at character 8: there are no window functions; use an aggregate step
+          SUM(n) OVER () => "SUM(n) OVER ()", at character 1: a window function belongs in a derive step, outside any aggregate or window function; derive it as a column first
           1 / MIN(n) => for k = "a", column "c0": cannot compute 1 / 0: division by zero; NULLIF(divisor, 0) gives NULL instead
           SUM(9223372036854775807) => for k = "b ", column "c0": cannot compute SUM(27670116110564327421): the result overflows a 64-bit int; CAST a value to DECIMAL first
           """)

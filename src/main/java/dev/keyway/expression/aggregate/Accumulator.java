@@ -37,4 +37,10 @@ interface Accumulator {
     add(IntStream.range(0, values.size()).toArray(), values);
     return states(values.size());
   }
+
+  /** The result of one group that has no values. Only for a new accumulator. */
+  default Column resultOfNothing() {
+    reserve(1);
+    return results(1);
+  }
 }

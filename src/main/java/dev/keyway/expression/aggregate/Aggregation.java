@@ -1,13 +1,18 @@
 package dev.keyway.expression.aggregate;
 
+import dev.keyway.data.Batch;
+import dev.keyway.data.Column;
 import dev.keyway.data.Schema;
+import dev.keyway.data.Value;
 import dev.keyway.data.Variables;
 import dev.keyway.expression.Computation;
+import dev.keyway.expression.eval.FailedRows;
 import dev.keyway.expression.syntax.Parser;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,6 +56,25 @@ public final class Aggregation implements Serializable {
   /** The {@code by} columns, then the states. */
   public Schema partialSchema() {
     return plan().partialSchema();
+  }
+
+  /**
+   * Each computed column for a group without rows: 0 for a count, and NULL where there is no
+   * result.
+   */
+  public List<Value> resultsOfNoRows() {
+    AggregatePlan plan = plan();
+    Stream<Column> keys =
+        plan.keys().fields().stream().map(key -> Column.constant(key.type(), null, 1));
+    Stream<Column> measures =
+        plan.measures().stream().map(measure -> measure.start().resultOfNothing());
+    Batch group = new Batch(Stream.concat(keys, measures).toArray(Column[]::new), new long[1], 1);
+    return plan.results().stream()
+        .map(
+            result ->
+                new Value(
+                    result.type(), FailedRows.evaluate(result, group, (row, problem) -> {}).get(0)))
+        .toList();
   }
 
   /** Starts on one split. For one thread. */

@@ -19,7 +19,7 @@ import java.util.Objects;
  * sum and the sum of its rounding errors; the rare error of the second is set aside in a
  * BigDecimal.
  */
-final class DoubleSum implements Accumulator {
+public final class DoubleSum implements Accumulator {
   /** No count of values below this can overflow a running sum. */
   private static final double HUGE = 1e280;
 
@@ -48,7 +48,8 @@ final class DoubleSum implements Accumulator {
     }
   }
 
-  private void add(int group, double value) {
+  /** Adds one value to a group. */
+  public void add(int group, double value) {
     seen[group] = true;
     if (!Double.isFinite(value)) {
       slots[group * SLOTS + NOT_FINITE] += value;
@@ -131,7 +132,8 @@ final class DoubleSum implements Accumulator {
     return out.build();
   }
 
-  private double total(int group) {
+  /** A group's sum, rounded once. */
+  public double total(int group) {
     double sum = slots[group * SLOTS];
     double errors = slots[group * SLOTS + ERRORS];
     double notFinite = slots[group * SLOTS + NOT_FINITE];

@@ -7,6 +7,7 @@ import dev.keyway.data.Schema;
 import dev.keyway.data.Variables;
 import dev.keyway.expression.Computation;
 import dev.keyway.expression.syntax.Parser;
+import dev.keyway.expression.window.Windows;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
@@ -48,6 +49,11 @@ public final class Derivation implements Serializable {
   /** The input's columns, some perhaps replaced, and then the new ones. */
   public Schema output() {
     return plan().output();
+  }
+
+  /** The windows that rows must pass before {@link #apply}; there may be none. */
+  public Windows windows() {
+    return plan().windows();
   }
 
   /** Computes the columns. */

@@ -8,16 +8,16 @@ import dev.keyway.data.Rejects;
 import dev.keyway.data.Schema;
 import dev.keyway.expression.Computation;
 import dev.keyway.expression.ExpressionPlanner;
-import dev.keyway.expression.NameScope;
 import dev.keyway.expression.eval.FailedRows;
 import dev.keyway.expression.eval.Node;
+import dev.keyway.expression.window.Windows;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
 /** A {@link Derivation} with its types and kernels. */
 final class DerivationPlan {
-  private final Schema input;
+  private final Windows windows;
   private final List<Result> results = new ArrayList<>();
   private final Schema output;
 
@@ -25,7 +25,7 @@ final class DerivationPlan {
   private record Result(String name, Node value, int position) {}
 
   DerivationPlan(Schema input, List<Computation> computations) {
-    this.input = input;
+    windows = new Windows(input);
     Schema schema = input;
     for (Computation computation : computations) {
       Node value = planExplaining(computation, schema);
@@ -41,9 +41,9 @@ final class DerivationPlan {
   /** Explains an expression that is wrong only because it uses a column of its own step. */
   private Node planExplaining(Computation computation, Schema soFar) {
     try {
-      return plan(computation, input);
+      return plan(computation, windows);
     } catch (KeywayException e) {
-      plan(computation, soFar);
+      plan(computation, new Windows(soFar));
       throw KeywayException.invalid(
           "\""
               + computation.name()
@@ -52,9 +52,9 @@ final class DerivationPlan {
     }
   }
 
-  private static Node plan(Computation computation, Schema columns) {
+  private static Node plan(Computation computation, Windows windows) {
     try {
-      return new ExpressionPlanner(computation.sql(), NameScope.of(columns))
+      return new ExpressionPlanner(computation.sql(), windows.scopeOf(computation))
           .plan(computation.syntax());
     } catch (KeywayException e) {
       throw e.in("\"" + computation.name() + "\"");
@@ -65,7 +65,12 @@ final class DerivationPlan {
     return output;
   }
 
-  Batch apply(Batch rows, Rejects rejects) {
+  Windows windows() {
+    return windows;
+  }
+
+  Batch apply(Batch windowed, Rejects rejects) {
+    Batch rows = windows.arrange(windowed);
     Column[] columns = Arrays.copyOf(rows.columns(), output.size());
     for (Result result : results) {
       columns[result.position()] =

@@ -81,7 +81,7 @@ public final class Coercions {
   }
 
   /** Gives values that stand for each other, such as the results of a CASE, one type. */
-  static List<Node> unify(List<Node> nodes) {
+  public static List<Node> unify(List<Node> nodes) {
     Type type = commonType(nodes);
     return nodes.stream().map(node -> retype(to(type, node), type)).toList();
   }

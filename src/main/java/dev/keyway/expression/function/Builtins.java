@@ -3,6 +3,7 @@ package dev.keyway.expression.function;
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.Names;
 import dev.keyway.expression.syntax.AggregateCall;
+import dev.keyway.expression.syntax.WindowClause;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.Set;
@@ -36,15 +37,20 @@ public final class Builtins {
 
   private Builtins() {}
 
-  /** Every name that can be called, aggregate functions included. */
+  /** Every name that can be called, aggregate and window functions included. */
   public static Set<String> names() {
     Set<String> names = new TreeSet<>(BY_NAME.keySet());
     names.addAll(AggregateCall.FUNCTIONS);
+    names.addAll(WindowClause.FUNCTIONS);
     return names;
   }
 
   public static Builtin require(String name) {
     Builtin function = BY_NAME.get(name);
+    if (WindowClause.FUNCTIONS.contains(name)) {
+      throw KeywayException.invalid(
+          name + " needs OVER, as in " + name + "(...) OVER (PARTITION BY account ORDER BY day)");
+    }
     if (function == null) {
       String suggestion = Names.suggest(name, names());
       throw KeywayException.invalid(

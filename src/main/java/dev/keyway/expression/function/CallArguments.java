@@ -13,7 +13,11 @@ import java.util.stream.Stream;
 /** The arguments of one call, converted to the types of the function's parameters. */
 public record CallArguments(String function, List<Node> nodes) {
   public static CallArguments of(String name, Builtin function, List<Node> written) {
-    String signature = function.parameters();
+    return of(name, function.parameters(), written);
+  }
+
+  /** Takes the parameters as {@link Builtin#parameters} spells them. */
+  public static CallArguments of(String name, String signature, List<Node> written) {
     List<String> parameters = signature.isEmpty() ? List.of() : List.of(signature.split(", ", -1));
     long fewest = parameters.stream().filter(parameter -> !parameter.startsWith("[")).count();
     int count = written.size();
@@ -41,16 +45,16 @@ public record CallArguments(String function, List<Node> nodes) {
     };
   }
 
-  int size() {
+  public int size() {
     return nodes.size();
   }
 
-  Node get(int position) {
+  public Node get(int position) {
     return nodes.get(position);
   }
 
   /** These arguments, with a value for the one at a position if the call ends just before it. */
-  CallArguments withDefault(int position, Node value) {
+  public CallArguments withDefault(int position, Node value) {
     return size() > position
         ? this
         : new CallArguments(function, Stream.concat(nodes.stream(), Stream.of(value)).toList());

@@ -99,6 +99,9 @@ final class CalciteGrammar {
       List<Syntax> arguments = List.of(operands.get(0), postfix.arguments().get(0));
       return new Call(postfix.name(), arguments, postfix.position());
     }
+    if (call.getKind() == SqlKind.ITEM && operands.get(1) instanceof Syntax.Over over) {
+      return new Syntax.Over(operands.get(0), over.window(), operands.get(0).position());
+    }
     if (call.getKind() == SqlKind.TRIM && operands.get(0) instanceof Fixed side) {
       String function =
           Map.of("LEADING", "LTRIM", "TRAILING", "RTRIM")

@@ -2,7 +2,6 @@ package dev.keyway.expression.syntax;
 
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.Variables;
-import dev.keyway.expression.NameScope;
 import dev.keyway.expression.syntax.Syntax.Call;
 import dev.keyway.expression.syntax.Token.Sort;
 import java.util.ArrayDeque;
@@ -15,7 +14,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * An expression respelled for Calcite's grammar, one piece a line. Each name, literal and variable
  * becomes a placeholder, so a column may be called {@code day} or {@code end}: a word is a keyword
- * only where no value could stand. {@code x::type} becomes a subscript, which binds as tightly.
+ * only where no value could stand. {@code x::type} and {@code OVER (...)} become subscripts, which
+ * bind as tightly.
  */
 final class Outline {
   private static final int DEEPEST_NESTING = 64;
@@ -25,6 +25,8 @@ final class Outline {
   private static final Set<String> SEPARATORS = words(", WHEN THEN ELSE");
   private static final Set<String> POSTFIX = words("IS NOT NULL TRUE FALSE UNKNOWN DISTINCT");
   private static final Set<String> AFTER_NAME = words(") , * / % || = <> != < <= > >= :: IS");
+  private static final Set<String> AFTER_WINDOW_TERM =
+      words(", ) ORDER ASC DESC NULLS ROWS RANGE GROUPS PRECEDING FOLLOWING");
   private static final Set<String> TRIM_SIDES = words("BOTH LEADING TRAILING");
   private static final Set<String> TAKE_A_UNIT =
       words("EXTRACT DATEPART DATE_PART DATENAME DATEADD DATEDIFF DATETRUNC DATE_TRUNC");
@@ -41,28 +43,47 @@ final class Outline {
 
   private final Tokens tokens;
   private final Leaves leaves;
+  private final Variables variables;
+  private final boolean isWithinWindow;
   private final List<Piece> pieces = new ArrayList<>();
   private final Deque<Opening> openings = new ArrayDeque<>();
   private int operators;
+  private boolean ignoresNulls;
 
-  private Outline(Tokens tokens, Variables variables) {
+  private Outline(Tokens tokens, Variables variables, boolean isWithinWindow) {
     this.tokens = tokens;
+    this.variables = variables;
+    this.isWithinWindow = isWithinWindow;
     leaves = new Leaves(tokens, variables);
   }
 
+  /** Reads all the tokens. */
   static List<Piece> of(Tokens tokens, Variables variables) {
-    Outline outline = new Outline(tokens, variables);
+    return new Outline(tokens, variables, false).read();
+  }
+
+  /** Reads one of the expressions after OVER, and leaves what follows it. */
+  static List<Piece> withinWindow(Tokens tokens, Variables variables) {
+    return new Outline(tokens, variables, true).read();
+  }
+
+  private List<Piece> read() {
     boolean wantsValue = true;
-    while (wantsValue || tokens.peek().sort() != Sort.END) {
-      wantsValue = wantsValue ? outline.readValue() : outline.readOperator();
+    while (wantsValue || !endsAt(tokens.peek())) {
+      wantsValue = wantsValue ? readValue() : readOperator();
     }
-    Opening open = outline.openings.peek();
+    Opening open = openings.peek();
     if (open != null) {
       throw tokens.mistake(
           open.token(),
           open.token().is("CASE") ? "this CASE has no END" : "this bracket is never closed");
     }
-    return outline.pieces;
+    return pieces;
+  }
+
+  private boolean endsAt(Token token) {
+    return token.sort() == Sort.END
+        || (isWithinWindow && openings.isEmpty() && AFTER_WINDOW_TERM.contains(token.key()));
   }
 
   private static Set<String> words(String words) {
@@ -148,6 +169,18 @@ final class Outline {
       addSubscript(token, "AT_TIME_ZONE", zone);
       return false;
     }
+    if (tokens.skip("IGNORE", "NULLS") || tokens.skip("RESPECT", "NULLS")) {
+      // It may stand inside the function's brackets, or after them.
+      if (!tokens.peek(tokens.peek().is(")") ? 1 : 0).is("OVER")) {
+        throw tokens.mistake(token, key + " NULLS belongs between a window function and its OVER");
+      }
+      ignoresNulls = key.equals("IGNORE");
+      return false;
+    }
+    if (tokens.skip("OVER")) {
+      readWindow(token);
+      return false;
+    }
     if (tokens.skip("FILTER", "(", "WHERE")) {
       add("FILTER (WHERE", token);
       open(token, "");
@@ -175,16 +208,24 @@ final class Outline {
     return INFIX.contains(key) || SEPARATORS.contains(key);
   }
 
-  private KeywayException stray(Token token) {
-    if (token.is("OVER")) {
-      return tokens.mistake(token, "there are no window functions; use an aggregate step");
+  private void readWindow(Token over) {
+    if (isWithinWindow) {
+      throw tokens.mistake(
+          over, "a window cannot hold another; derive the inner one in an earlier step");
     }
+    WindowClause window = new WindowParser(tokens, variables).read(ignoresNulls);
+    ignoresNulls = false;
+    addSubscript(
+        over, new Syntax.Over(Syntax.Fixed.text(null, over.position()), window, over.position()));
+  }
+
+  private KeywayException stray(Token token) {
     return tokens.mistake(
         token,
         "expected an operator but found "
             + KeywayException.quote(token.text())
             + ". A name with spaces or signs needs [brackets]. "
-            + NameScope.TEXT_HINT);
+            + Syntax.TEXT_HINT);
   }
 
   private void open(Token token, String owner) {
@@ -234,9 +275,13 @@ final class Outline {
   }
 
   private void addSubscript(Token token, String function, Syntax argument) {
+    addSubscript(token, new Call(function, List.of(argument), token.position()));
+  }
+
+  private void addSubscript(Token token, Syntax meaning) {
     count(token);
     add("[", token);
-    addPlaceholder(token, new Call(function, List.of(argument), token.position()));
+    addPlaceholder(token, meaning);
     add("]", token);
   }
 }

@@ -9,7 +9,10 @@ public final class Parser {
 
   public static Syntax parse(String sql, Variables variables) {
     Tokens tokens = new Tokens(sql);
-    List<Outline.Piece> pieces = Outline.of(tokens, variables);
+    return parse(tokens, Outline.of(tokens, variables));
+  }
+
+  static Syntax parse(Tokens tokens, List<Outline.Piece> pieces) {
     Syntax lone = pieces.size() == 1 ? pieces.get(0).meaning() : null;
     return lone != null ? lone : new CalciteGrammar(tokens, pieces).parse();
   }

@@ -8,6 +8,9 @@ import org.jspecify.annotations.Nullable;
 
 /** An expression as it was written, with its variables filled in and no types yet. */
 public sealed interface Syntax extends Serializable {
+  /** What a message adds where a name may have been meant as text. */
+  String TEXT_HINT = "Text needs single quotes, which YAML keeps only inside others: \"'N'\".";
+
   /** Where it starts in the text, from 0. */
   int position();
 
@@ -26,6 +29,9 @@ public sealed interface Syntax extends Serializable {
 
   /** An operator, such as {@code +}, {@code NOT IN} or {@code CASE}. */
   record Operation(String operator, List<Syntax> operands, int position) implements Syntax {}
+
+  /** A function over a window. */
+  record Over(Syntax function, WindowClause window, int position) implements Syntax {}
 
   /** A mistake at a position of an expression. */
   static KeywayException mistake(String sql, int position, String problem) {

@@ -56,6 +56,11 @@ final class Tokens {
     return true;
   }
 
+  /** The text from a token up to the next one. */
+  String textSince(Token first) {
+    return sql.substring(first.position(), peek().position()).strip();
+  }
+
   KeywayException mistake(Token token, String problem) {
     return Syntax.mistake(sql, token.position(), problem);
   }

@@ -14,10 +14,8 @@ import dev.keyway.pipeline.LookupShapes;
 import dev.keyway.pipeline.LookupShapes.Nulls;
 import dev.keyway.pipeline.Scope;
 import dev.keyway.pipeline.yaml.ConfigNode;
-import java.util.Arrays;
 import java.util.Map;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** Reads the settings of a lookup step. */
 final class LookupReader {
@@ -45,8 +43,7 @@ final class LookupReader {
                 .map(limit -> limit.locate(() -> MissLimit.parse(scope.text(limit))))
                 .orElse(null))
         .withMultiple(scope.choice(lookup, "multiple", Multiple.FAIL))
-        .withOrderBy(
-            scope.texts(lookup, "order_by").stream().flatMap(LookupReader::orders).toList())
+        .withOrderBy(OrderBy.parseAll(scope.texts(lookup, "order_by")))
         .withIgnore(
             lookup.list("ignore").stream()
                 .map(ignore -> scope.choice(ignore, Ignore.class))
@@ -72,11 +69,5 @@ final class LookupReader {
                 scope.fraction(lookup, "min_confidence"),
                 lookup.find("top").map(scope::number).orElse(null)))
         .checked();
-  }
-
-  /** As in SQL, one text may list several columns. */
-  private static Stream<OrderBy> orders(String text) {
-    return (text.contains("\"") ? Stream.of(text) : Arrays.stream(text.split(",", -1)))
-        .map(OrderBy::parse);
   }
 }

@@ -1,5 +1,6 @@
 package dev.keyway.pipeline.plan;
 
+import dev.keyway.data.Value;
 import dev.keyway.engine.Flow;
 import dev.keyway.engine.Graph;
 import dev.keyway.engine.Workers;
@@ -22,6 +23,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /**
  * All that one job will do. The maps go by step name, in the file's order.
@@ -30,6 +32,7 @@ import java.util.function.Consumer;
  * @param databases those that workers connect to
  * @param snapshots those that partitioned reads share, which are open while the job runs
  * @param counts the variable that each count step sets
+ * @param assignments the variables that other steps set
  * @param shows how many rows each show step prints
  * @param checks what the steps' counts must pass before anything is published
  * @param limitedLookups those that have {@code max_missing}
@@ -45,6 +48,7 @@ public record Plan(
     Map<String, FileWrite> files,
     Map<String, DatabaseWrite> tables,
     Map<String, String> counts,
+    List<Assignment> assignments,
     Map<String, Integer> shows,
     List<Check> checks,
     Set<String> limitedLookups,
@@ -53,6 +57,9 @@ public record Plan(
 
   /** A test of one step's counts over the whole job. It throws to fail the run. */
   public record Check(String step, Consumer<StepCounts> test) {}
+
+  /** A variable whose value comes from one step's counts. */
+  public record Assignment(String step, String variable, Function<StepCounts, Value> value) {}
 
   static Plan empty(Workers workers) {
     return new Plan(
@@ -64,6 +71,7 @@ public record Plan(
         new LinkedHashMap<>(),
         new LinkedHashMap<>(),
         new LinkedHashMap<>(),
+        new ArrayList<>(),
         new LinkedHashMap<>(),
         new ArrayList<>(),
         new HashSet<>(),

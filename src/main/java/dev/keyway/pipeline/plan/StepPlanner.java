@@ -2,11 +2,13 @@ package dev.keyway.pipeline.plan;
 
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.Schema;
+import dev.keyway.data.Value;
 import dev.keyway.data.Variables;
 import dev.keyway.engine.Flow;
 import dev.keyway.engine.Graph;
 import dev.keyway.engine.SinkStage;
 import dev.keyway.engine.Step;
+import dev.keyway.engine.manifest.StepCounts;
 import dev.keyway.file.FileWrite;
 import dev.keyway.io.Sink;
 import dev.keyway.io.Source;
@@ -31,6 +33,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Function;
 
 /** Adds a file's steps to its plan, each after those that it reads. */
 final class StepPlanner {
@@ -42,6 +47,9 @@ final class StepPlanner {
   private final LookupPlanner lookups;
   private final LockConflictCheck contention;
   private final Map<Link, Flow> flows = new HashMap<>();
+
+  /** The kind of the step that sets each variable. */
+  private final Map<String, String> setters = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
   StepPlanner(Planning planning, LockConflictCheck contention) {
     this.planning = planning;
@@ -140,11 +148,31 @@ final class StepPlanner {
 
     @Override
     public void countInto(String variable) {
-      if (plan.counts().values().stream().anyMatch(variable::equalsIgnoreCase)) {
-        throw KeywayException.invalid(
-            "another count sets " + variable + " too, and one would replace the other; rename one");
-      }
+      reserve(variable);
       plan.counts().put(written.name(), variable);
+    }
+
+    @Override
+    public void assign(String variable, Function<StepCounts, Value> value) {
+      reserve(variable);
+      plan.assignments().add(new Plan.Assignment(written.name(), variable, value));
+    }
+
+    private void reserve(String variable) {
+      String other = setters.put(variable, written.kind());
+      if (other != null) {
+        throw KeywayException.invalid(
+            "another "
+                + other
+                + " sets "
+                + variable
+                + " too, and one would replace the other; rename one");
+      }
+    }
+
+    @Override
+    public void check(Consumer<StepCounts> test) {
+      plan.checks().add(new Plan.Check(written.name(), test));
     }
 
     @Override

@@ -9,20 +9,29 @@ import dev.keyway.engine.Flow;
 import dev.keyway.engine.Step;
 import dev.keyway.io.Size;
 import dev.keyway.match.FirstRows;
+import dev.keyway.match.KeptRows;
 import dev.keyway.match.Keys;
+import dev.keyway.match.sort.LeadingRows;
+import dev.keyway.match.sort.RowOrder;
 import dev.keyway.pipeline.yaml.ConfigNode;
 import dev.keyway.pipeline.yaml.Shape;
 import dev.keyway.step.Reduction;
 import dev.keyway.step.RowSteps;
 import java.util.List;
+import java.util.function.Supplier;
 
 /** {@code distinct}: keeps the first row of each combination of some columns, or of all. */
 public final class DistinctStep implements StepKind {
   @Override
   public Shape.Key key() {
+    Shape columns = new Shape.ListOf(Shape.TEXT);
+    Shape ordered =
+        new Shape.Keys(
+            new Shape.Key("by", columns, "The columns whose combinations count."),
+            new Shape.Key("order_by", Ordering.SHAPE, "What first means, such as seq desc."));
     return new Shape.Key(
         "distinct",
-        new Shape.ListOf(Shape.TEXT),
+        new Shape.Either(ordered, columns),
         "Keeps the first row of each combination of these columns.");
   }
 
@@ -41,14 +50,20 @@ public final class DistinctStep implements StepKind {
     Step step = context.step();
     Flow input = context.input();
     Schema schema = input.schema();
-    List<String> columns = context.scope().texts(settings);
+    boolean isList = settings.map().isEmpty();
+    List<String> columns = context.scope().texts(isList ? settings : settings.get("by"));
+    RowOrder order =
+        settings.find("order_by").map(by -> Ordering.read(by, context)).orElse(RowOrder.BY_ORIGIN);
     Keys keys =
         Keys.grouping(
             schema, columns.isEmpty() ? schema.all() : RowSteps.positions(schema, columns));
-    Flow reduced = input.apply(step, task -> new Deduplication(task, schema, keys), schema);
+    Flow reduced =
+        Ordering.guarded(input, order.columns(), context)
+            .apply(
+                step, task -> new Deduplication(task, keys, () -> keeper(schema, order)), schema);
     BucketStage merge =
         (rows, unused, task) -> {
-          FirstRows first = new FirstRows(schema);
+          KeptRows first = keeper(schema, order);
           rows.forEach(batch -> first.add(batch, keys.encode(batch, Rejects.FAIL)));
           first.build().forEachSlice(task.output(Flow.MAIN));
         };
@@ -56,17 +71,21 @@ public final class DistinctStep implements StepKind {
         reduced.group(step, reduced.exchange(step, keys, input.buckets()), merge, schema));
   }
 
+  private static KeptRows keeper(Schema schema, RowOrder order) {
+    return order.columns().isEmpty() ? new FirstRows(schema) : new LeadingRows(schema, order);
+  }
+
   /** Drops a task's own duplicates before the shuffle. */
   private static final class Deduplication extends Reduction {
-    private final Schema schema;
     private final Keys keys;
-    private FirstRows first;
+    private final Supplier<KeptRows> keepers;
+    private KeptRows first;
 
-    Deduplication(Context context, Schema schema, Keys keys) {
+    Deduplication(Context context, Keys keys, Supplier<KeptRows> keepers) {
       super(context);
-      this.schema = schema;
       this.keys = keys;
-      first = new FirstRows(schema);
+      this.keepers = keepers;
+      first = keepers.get();
     }
 
     @Override
@@ -87,7 +106,7 @@ public final class DistinctStep implements StepKind {
     @Override
     protected Batch drain() {
       Batch rows = first.build();
-      first = new FirstRows(schema);
+      first = keepers.get();
       return rows;
     }
   }
