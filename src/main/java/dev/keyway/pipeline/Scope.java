@@ -10,7 +10,7 @@ import dev.keyway.data.Variables;
 import dev.keyway.io.Secret;
 import dev.keyway.io.Storage;
 import dev.keyway.pipeline.Arguments.Argument;
-import dev.keyway.pipeline.step.SettingReader;
+import dev.keyway.pipeline.step.spi.SettingReader;
 import dev.keyway.pipeline.yaml.ConfigNode;
 import dev.keyway.pipeline.yaml.Shape;
 import java.io.File;

@@ -6,7 +6,7 @@ import dev.keyway.data.KeywayException;
 import dev.keyway.data.Names;
 import dev.keyway.engine.Flow;
 import dev.keyway.engine.Step;
-import dev.keyway.pipeline.step.StepKind;
+import dev.keyway.pipeline.step.spi.StepKind;
 import dev.keyway.pipeline.yaml.ConfigNode;
 import java.util.ArrayList;
 import java.util.Collection;

@@ -5,6 +5,7 @@ import dev.keyway.engine.Flow;
 import dev.keyway.lookup.OrderBy;
 import dev.keyway.match.Order;
 import dev.keyway.match.sort.RowOrder;
+import dev.keyway.pipeline.step.spi.StepContext;
 import dev.keyway.pipeline.yaml.ConfigNode;
 import dev.keyway.pipeline.yaml.Shape;
 import dev.keyway.step.UndeclaredOrder;

@@ -1,6 +1,9 @@
 package dev.keyway.pipeline.step;
 
 import dev.keyway.data.Schema;
+import dev.keyway.pipeline.step.spi.StepContext;
+import dev.keyway.pipeline.step.spi.StepKind;
+import dev.keyway.pipeline.step.spi.StepOutputs;
 import dev.keyway.pipeline.yaml.ConfigNode;
 import dev.keyway.pipeline.yaml.Shape;
 import dev.keyway.step.Show;

@@ -1,6 +1,9 @@
 package dev.keyway.pipeline.step;
 
 import dev.keyway.data.KeywayException;
+import dev.keyway.pipeline.step.spi.StepContext;
+import dev.keyway.pipeline.step.spi.StepKind;
+import dev.keyway.pipeline.step.spi.StepOutputs;
 import dev.keyway.pipeline.yaml.ConfigNode;
 import dev.keyway.pipeline.yaml.Shape;
 

@@ -1,5 +1,8 @@
 package dev.keyway.pipeline.step;
 
+import dev.keyway.pipeline.step.spi.StepContext;
+import dev.keyway.pipeline.step.spi.StepKind;
+import dev.keyway.pipeline.step.spi.StepOutputs;
 import dev.keyway.pipeline.yaml.ConfigNode;
 import dev.keyway.pipeline.yaml.Shape;
 

@@ -1,4 +1,4 @@
-package dev.keyway.pipeline.step;
+package dev.keyway.pipeline.step.spi;
 
 import dev.keyway.pipeline.yaml.ConfigNode;
 import dev.keyway.pipeline.yaml.Shape;

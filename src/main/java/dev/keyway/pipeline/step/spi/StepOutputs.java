@@ -1,4 +1,4 @@
-package dev.keyway.pipeline.step;
+package dev.keyway.pipeline.step.spi;
 
 import dev.keyway.engine.Flow;
 import dev.keyway.lookup.LookupBuilder;
