@@ -103,13 +103,6 @@ public final class FileLoop {
       throw new Unsupported(
           "a query gives its folder or pattern, and for_each takes only parameters");
     }
-    return shortened(ConnectionManager.slashed(path), scope);
-  }
-
-  /** {@code ${file}} for a path that puts the loop's folder and file name together again. */
-  public static String shortened(String path, TaskScope scope) {
-    String folder = scope.loopFolder();
-    boolean whole = path.equals(folder + "${file_name}") || path.equals(folder + "/${file_name}");
-    return whole ? "${file}" : path;
+    return scope.shortened(ConnectionManager.slashed(path));
   }
 }

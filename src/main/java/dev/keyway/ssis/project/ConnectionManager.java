@@ -2,7 +2,6 @@ package dev.keyway.ssis.project;
 
 import static dev.keyway.data.KeywayException.quote;
 
-import dev.keyway.ssis.controlflow.FileLoop;
 import dev.keyway.ssis.expression.ExpressionParser;
 import dev.keyway.ssis.model.DataType;
 import dev.keyway.ssis.model.Unsupported;
@@ -85,7 +84,7 @@ public record ConnectionManager(String name, @Nullable Xml element) {
             : Template.setting(ExpressionParser.parse(expression), scope);
     if (path.isPresent()) {
       String text = path.get().replaceFirst("(?is).*Data Source=([^;]*).*", "$1");
-      return FileLoop.shortened(slashed(text), scope);
+      return scope.shortened(slashed(text));
     }
     String required = parameter(scope, Optional.empty());
     scope

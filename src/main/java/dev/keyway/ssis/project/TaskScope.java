@@ -168,4 +168,11 @@ public record TaskScope(
         .findFirst()
         .ifPresent(variable -> assigned.put(variable, new Meaning.Unknown()));
   }
+
+  /** {@code ${file}} for a path that puts the loop's folder and file name together again. */
+  public String shortened(String path) {
+    String folder = loopFolder();
+    boolean whole = path.equals(folder + "${file_name}") || path.equals(folder + "/${file_name}");
+    return whole ? "${file}" : path;
+  }
 }
