@@ -3,8 +3,8 @@ package dev.keyway.run;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.allOf;
+import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.containsString;
-import static org.hamcrest.Matchers.greaterThan;
 import static org.hamcrest.Matchers.is;
 import static org.hamcrest.Matchers.startsWith;
 
@@ -39,7 +39,7 @@ class ClusterIT extends FaultFixture {
 
   @BeforeAll
   static void startCluster(@TempDir Path folder) throws Exception {
-    cluster = new TestCluster(folder);
+    cluster = new TestCluster(folder, ENVIRONMENT);
     cluster.script("start").succeeded();
   }
 
@@ -76,10 +76,7 @@ class ClusterIT extends FaultFixture {
             "/taskmanagers")) {
       seen.append(cluster.page(page));
     }
-    for (File log :
-        FileUtils.listFiles(cluster.folder.toFile(), new String[] {"log", "out"}, false)) {
-      seen.append(Files.readString(log.toPath()));
-    }
+    seen.append(cluster.logs());
     assertThat(seen.indexOf(PASSWORD), is(-1));
     // The workers close their idle connections once the job has gone. The fixture keeps one.
     Launch.until(
@@ -90,25 +87,15 @@ class ClusterIT extends FaultFixture {
 
   @Test
   void aKilledTaskManagersWorkIsDoneAgain() throws Exception {
-    // Each restart fails until the TaskManager is back, however long that takes.
+    int jobsBefore = cluster.states().size();
     Launch launch =
-        startUntil(
-            Gate.READING,
-            cluster.master(),
-            "--beam",
-            "executionRetryDelay=8000",
-            "--beam",
-            "numberOfExecutionRetries=30");
+        startUntil(Gate.READING, cluster.master(), "--beam", "executionRetryDelay=3000");
     launch.await(() -> stagingWorker().isPresent());
-    ProcessHandle.of(stagingWorker().orElseThrow()).orElseThrow().destroyForcibly();
-    Launch.until(() -> cluster.json("/overview").get("taskmanagers").asInt() == 1);
-    cluster.script("start").succeeded();
+    cluster.killAndReplace(stagingWorker().orElseThrow());
     openGates();
     assertThat(launch.outcome().succeeded().out(), containsString("30,000"));
     assertLoadedFrom(0);
-    assertThat(
-        cluster.json(cluster.lastJob() + "/exceptions").at("/exceptionHistory/entries").size(),
-        greaterThan(0));
+    assertThat(cluster.states().stream().skip(jobsBefore).toList(), contains("FAILED", "FINISHED"));
   }
 
   /** The TaskManager that has staged some rows, and has their file open. */

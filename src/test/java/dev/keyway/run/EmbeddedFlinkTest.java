@@ -1,12 +1,15 @@
 package dev.keyway.run;
 
 import static org.hamcrest.MatcherAssert.assertThat;
+import static org.hamcrest.Matchers.contains;
+import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.is;
 
 import dev.keyway.testing.Sandbox;
 import dev.keyway.testing.Sandbox.Outcome;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -51,6 +54,55 @@ class EmbeddedFlinkTest {
     box.write("items.csv", "code\ng\nb\n");
     assertThat(
         box.run(PIPELINE, "--runner", "flink").failedWith(1), is(box.run(PIPELINE).failedWith(1)));
+  }
+
+  @Test
+  void aNearMissIsExplainedAsOnTheDirectRunner() {
+    box.write("items.csv", "code\ng\nR\n");
+    String message = box.run(PIPELINE, "--runner", "flink").failedWith(1);
+    assertThat(message, containsString("ignore: case"));
+    assertThat(message, is(box.run(PIPELINE).failedWith(1)));
+  }
+
+  /** Each file is a task, and so an element under the join's one key. */
+  @Test
+  void aKeyMayHaveMoreElementsThanACoGbkResultHolds() {
+    int files = 10_010;
+    IntStream.range(0, files).forEach(n -> box.write("in/" + n + ".csv", "code\ng\n"));
+    box.run(
+            """
+    references:
+      colours: {file: colours.csv}
+    steps:
+      - read: {file: in/*.csv}
+      - lookup: {from: colours, match: code, take: name, strategy: cogroup}
+      - aggregate: {by: name, compute: {n: COUNT(*)}}
+      - write: {file: out.csv}
+    """,
+            "--runner",
+            "flink")
+        .succeeded();
+    assertThat(box.rows("out.csv"), contains("green," + files));
+  }
+
+  @Test
+  void aValueOfSeveralMegabytesCrossesTheShuffle() {
+    String name = "n".repeat(12 << 20);
+    box.write("colours.csv", "code,name\ng," + name + "\n").write("items.csv", "code\ng\n");
+    box.run(PIPELINE, "--runner", "flink").succeeded();
+    assertThat(box.rows("out.csv").equals(List.of("g," + name + "," + name)), is(true));
+  }
+
+  @Test
+  void anyRunnerOnTheClassPathCanBeNamed() {
+    box.write("items.csv", "code\ng\nr\n");
+    box.run(PIPELINE, "--runner", "DirectRunner", "--beam", "enforceImmutability=false")
+        .succeeded();
+    assertThat(box.rows("out.csv"), contains("g,green,green", "r,red,red"));
+    assertThat(
+        box.run(PIPELINE, "--runner", "spark").failedWith(2),
+        is(
+            "--runner is \"spark\"; it must be direct, flink, or a Beam runner whose jars are all in the drivers folder"));
   }
 
   @Test

@@ -124,12 +124,20 @@ abstract class FaultFixture {
     return db.rows("SELECT pid" + WAITERS).size();
   }
 
+  String tempDir() {
+    return "staging";
+  }
+
+  Map<String, String> environment() {
+    return ENVIRONMENT;
+  }
+
   /** Starts some words, followed by the arguments that run the pipeline. */
   Launch launch(List<String> program, String... options) throws IOException {
     List<String> command = new ArrayList<>(program);
-    command.addAll(List.of("run", "pipeline.yaml", "--temp-dir", "staging"));
+    command.addAll(List.of("run", "pipeline.yaml", "--temp-dir", tempDir()));
     command.addAll(List.of(options));
-    Launch launch = new Launch(folder, ENVIRONMENT, command);
+    Launch launch = new Launch(folder, environment(), command);
     launches.add(launch);
     return launch;
   }

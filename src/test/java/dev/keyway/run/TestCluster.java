@@ -1,22 +1,25 @@
 package dev.keyway.run;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.hamcrest.MatcherAssert.assertThat;
+import static org.hamcrest.Matchers.is;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.keyway.testing.Ports;
 import dev.keyway.testing.Sandbox.Outcome;
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.Assumptions;
 
 /** A cluster that {@code scripts/flink-cluster} runs in a folder, on free ports. */
@@ -25,11 +28,12 @@ final class TestCluster {
 
   final Path folder;
   final int port = Ports.free();
-  private final Map<String, String> environment = new HashMap<>(FaultFixture.ENVIRONMENT);
+  private final Map<String, String> environment = new HashMap<>();
 
   /** Skips the tests if there is no Flink distribution, unless CI is true. */
-  TestCluster(Path folder) throws Exception {
+  TestCluster(Path folder, Map<String, String> variables) throws Exception {
     this.folder = folder;
+    environment.putAll(variables);
     environment.putAll(
         Map.of(
             "KEYWAY_FLINK_DIR", folder.toString(),
@@ -43,6 +47,39 @@ final class TestCluster {
       Assumptions.abort(home.err());
     }
     home.succeeded();
+  }
+
+  /**
+   * Starts each process in a mount namespace, with its own empty copy of a folder and of Flink's.
+   */
+  void giveEachProcessItsOwn(Path hidden) throws IOException {
+    Path java = Files.createDirectories(folder.resolve("jdk/bin")).resolve("java");
+    Files.writeString(
+        java,
+        """
+    #!/bin/sh
+    exec unshare --map-root-user --mount sh -c \\
+      'mount -t tmpfs none "%s" && mount -t tmpfs none "%s" && exec "%s/bin/java" "-Djava.io.tmpdir=%2$s" "$@"' sh "$@"
+    """
+            .formatted(hidden, folder.resolve("tmp"), System.getProperty("java.home")));
+    assertThat(java.toFile().setExecutable(true), is(true));
+    environment.put("JAVA_HOME", folder.resolve("jdk").toString());
+  }
+
+  /** Kills a TaskManager, and starts another once the JobManager has noticed. */
+  void killAndReplace(long taskManager) throws Exception {
+    ProcessHandle.of(taskManager).orElseThrow().destroyForcibly();
+    Launch.until(() -> json("/overview").get("taskmanagers").asInt() == 1);
+    script("start").succeeded();
+  }
+
+  /** All that the processes have logged and printed. */
+  String logs() throws IOException {
+    StringBuilder all = new StringBuilder();
+    for (File log : FileUtils.listFiles(folder.toFile(), new String[] {"log", "out"}, false)) {
+      all.append(Files.readString(log.toPath()));
+    }
+    return all.toString();
   }
 
   Outcome script(String action) throws Exception {
@@ -78,14 +115,22 @@ final class TestCluster {
     return new ObjectMapper().readTree(page(path));
   }
 
-  /** The REST path of the job that was submitted last. */
-  String lastJob() throws IOException {
+  /** The jobs, in the order in which they were submitted. */
+  private List<JsonNode> jobs() throws IOException {
     List<JsonNode> jobs = new ArrayList<>();
     json("/jobs/overview").get("jobs").forEach(jobs::add);
-    return "/jobs/"
-        + Collections.max(jobs, Comparator.comparingLong(job -> job.get("start-time").asLong()))
-            .get("jid")
-            .asText();
+    jobs.sort(Comparator.comparingLong(job -> job.get("start-time").asLong()));
+    return jobs;
+  }
+
+  List<String> states() throws IOException {
+    return jobs().stream().map(job -> job.get("state").asText()).toList();
+  }
+
+  /** The REST path of the job that was submitted last. */
+  String lastJob() throws IOException {
+    List<JsonNode> jobs = jobs();
+    return "/jobs/" + jobs.get(jobs.size() - 1).get("jid").asText();
   }
 
   String lastState() throws IOException {

@@ -10,7 +10,6 @@ import dev.keyway.pipeline.plan.Plan;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.URI;
-import java.nio.file.Path;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
@@ -37,6 +36,7 @@ import org.apache.flink.runtime.rest.messages.taskmanager.TaskManagerInfo;
 import org.apache.flink.runtime.rest.messages.taskmanager.TaskManagersHeaders;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.util.NetUtils;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A Flink session cluster: the one at {@code --flink-master}, or the one that {@code flink run}
@@ -84,11 +84,8 @@ final class FlinkCluster implements Runner {
     } catch (ClusterRetrieveException e) {
       throw unreachable(name, e);
     }
-    List<String> jars =
-        client.get(org.apache.flink.configuration.PipelineOptions.JARS).stream()
-            .map(url -> Path.of(URI.create(url)).toString())
-            .toList();
-    return new FlinkCluster(run, client, jars, name);
+
+    return new FlinkCluster(run, client, null, name);
   }
 
   private static Configuration settingsFor(String master) {
@@ -107,7 +104,8 @@ final class FlinkCluster implements Runner {
         .set(RestOptions.PORT, address.getPort());
   }
 
-  private FlinkCluster(RunOptions run, Configuration target, List<String> jars, String name) {
+  private FlinkCluster(
+      RunOptions run, Configuration target, @Nullable List<String> jars, String name) {
     this.run = run;
     this.name = name;
     Configuration settings = FlinkOptions.flink(run);

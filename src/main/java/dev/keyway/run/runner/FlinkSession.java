@@ -29,24 +29,18 @@ import org.jspecify.annotations.Nullable;
  * cancel them.
  *
  * @param settings of Flink's client, with the cluster's REST address and port
- * @param jars what the workers need on their class path
+ * @param jars what the workers need on their class path; null under {@code flink run}, where Beam
+ *     submits through the client's own connection
  */
-record FlinkSession(Configuration settings, List<String> jars) {
+record FlinkSession(Configuration settings, @Nullable List<String> jars) {
 
   /** Runs a pipeline to its end. */
   void run(Pipeline pipeline, Workspace workspace) throws IOException, InterruptedException {
     FlinkPipelineOptions options = pipeline.getOptions().as(FlinkPipelineOptions.class);
-    options.setFlinkMaster(
-        NetUtils.unresolvedHostAndPortToNormalizedString(
-            settings.get(RestOptions.ADDRESS), settings.get(RestOptions.PORT)));
-    options.setFilesToStage(jars);
     options.setAttachedMode(false);
-    // Beam takes Flink's settings only from a folder. This one is private to the user.
-    Path folder = Files.createTempDirectory(Path.of(workspace.localFolder()), "flink-");
-    Files.write(
-        folder.resolve("config.yaml"),
-        ConfigurationUtils.convertConfigToWritableLines(jobSettings(), true));
-    options.setFlinkConfDir(folder.toString());
+    if (jars != null) {
+      aim(options, jars, workspace);
+    }
 
     PipelineResult.State state = JobMonitor.await(pipeline.run(), workspace);
     if (state == PipelineResult.State.FAILED) {
@@ -55,10 +49,21 @@ record FlinkSession(Configuration settings, List<String> jars) {
     JobMonitor.checkDone(state);
   }
 
-  private Configuration jobSettings() {
+  private void aim(FlinkPipelineOptions options, List<String> files, Workspace workspace)
+      throws IOException {
+    options.setFlinkMaster(
+        NetUtils.unresolvedHostAndPortToNormalizedString(
+            settings.get(RestOptions.ADDRESS), settings.get(RestOptions.PORT)));
+    options.setFilesToStage(files);
     // By default, Flink ends a whole TaskManager if a cancelled task still waits for a database.
-    return new Configuration(settings)
-        .set(TaskManagerOptions.TASK_CANCELLATION_TIMEOUT, Duration.ZERO);
+    Configuration all =
+        new Configuration(settings)
+            .set(TaskManagerOptions.TASK_CANCELLATION_TIMEOUT, Duration.ZERO);
+    // Beam takes Flink's settings only from a folder. This one is private to the user.
+    Path folder = Files.createTempDirectory(Path.of(workspace.localFolder()), "flink-");
+    Files.write(
+        folder.resolve("config.yaml"), ConfigurationUtils.convertConfigToWritableLines(all, true));
+    options.setFlinkConfDir(folder.toString());
   }
 
   /** Beam's result of a detached job has only its state, so this asks Flink. */
