@@ -1,6 +1,7 @@
 package dev.keyway.ssis;
 
 import static org.hamcrest.MatcherAssert.assertThat;
+import static org.hamcrest.Matchers.allOf;
 import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.is;
@@ -14,6 +15,8 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ImporterTest extends ImportFixture {
   private Port lookUpAndLoad(TestFlow flow) {
@@ -122,6 +125,36 @@ class ImporterTest extends ImportFixture {
         text("connections.yaml"),
         containsString(
             "url: jdbc:sqlserver://db1:1444;databaseName=Dw\n    user: etl\n    password: ${env.DW_PASSWORD}\n"));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+    OLEDB | Provider=SQLNCLI11.1;Data Source=db1\\SALES;Auto Translate=False | db1\\SALES | SQL Server Browser
+    OLEDB | Provider=SQLOLEDB;Data Source=db1;Initial Catalog="a;b" | db1;databaseName={a;b} | did not ask for encryption
+    OLEDB | Provider=MSOLEDBSQL;Data Source=db1;Use Encryption for Data=False | db1;encrypt=false | turns encryption off
+    OLEDB | Provider=MSOLEDBSQL19;Data Source=db1;Application Intent=ReadOnly;Current Language=Deutsch | db1;applicationIntent=ReadOnly | "currentlanguage" has no JDBC equivalent
+    ODBC | Driver={ODBC Driver 18 for SQL Server};Server=db1;Encrypt=yes;TrustServerCertificate=yes;Trusted_Connection=yes;PWD={a;hunter2=b} | db1;encrypt=true;integratedSecurity=true;trustServerCertificate=true | authenticationScheme=NTLM
+    ADO.NET:System.Data.SqlClient.SqlConnection | Data Source=db1;Encrypt=Strict;Authentication=Active Directory Default;Connect Timeout=60 | db1;authentication=ActiveDirectoryDefault;encrypt=Strict;loginTimeout=60 | azure-identity
+    """)
+  void aConnectionKeepsItsSettingsAndTheRestIsNoted(
+      String kind, String settings, String url, String note) throws Exception {
+    source.manager("dw", kind, settings);
+    String said = keyway(0, "import", simplePackage().toString(), "--out", out().toString());
+    assertThat(text("connections.yaml"), containsString("jdbc:sqlserver://" + url));
+    assertThat(said, allOf(containsString(note), not(containsString("hunter2"))));
+  }
+
+  @Test
+  void aConnectionThatWasKeptOpenIsNoted() throws Exception {
+    TestPackage.settings(source.manager("dw", "OLEDB", "Provider=SQLOLEDB;Data Source=."))
+        .set("DTS:Retain", "True");
+    assertThat(
+        keyway(0, "import", simplePackage().toString(), "--out", out().toString()),
+        containsString("The connection dw was kept open between tasks."));
   }
 
   @Test

@@ -6,12 +6,14 @@ import dev.keyway.ssis.expression.ExpressionParser;
 import dev.keyway.ssis.model.DataType;
 import dev.keyway.ssis.model.Unsupported;
 import dev.keyway.ssis.model.Xml;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,8 +22,11 @@ import org.jspecify.annotations.Nullable;
  * @param element null if it belongs to a project and its .conmgr file is not at hand
  */
 public record ConnectionManager(String name, @Nullable Xml element) {
+  /** A key, and its value in double quotes, single quotes, braces or none. */
   private static final Pattern SETTING =
-      Pattern.compile("([^=;]++)=\\s*+(?:\"([^\"]*+)\"|'([^']*+)'|([^;]*+))");
+      Pattern.compile(
+          "([^=;]++)=\\s*+(?:\"((?:[^\"]++|\"\")*+)\"|'((?:[^']++|'')*+)'|\\{((?:[^}]++|}})*+)}|([^;]*+))");
+
   private static final Set<String> PATH_PROPERTIES =
       Set.of("ConnectionString", "ExcelFilePath", "ServerName");
 
@@ -47,8 +52,13 @@ public record ConnectionManager(String name, @Nullable Xml element) {
     Map<String, String> settings = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     Matcher found = SETTING.matcher(element == null ? "" : data().get("ConnectionString"));
     while (found.find()) {
-      int value = found.group(2) != null ? 2 : found.group(3) != null ? 3 : 4;
-      settings.put(found.group(1).strip(), found.group(value).strip());
+      int form =
+          IntStream.rangeClosed(2, 5)
+              .filter(group -> found.group(group) != null)
+              .findFirst()
+              .orElseThrow();
+      String close = List.of("\"", "'", "}", "").get(form - 2);
+      settings.put(found.group(1).strip(), found.group(form).replace(close + close, close).strip());
     }
     return settings;
   }

@@ -9,7 +9,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -17,10 +17,6 @@ import java.util.stream.Stream;
 public final class ImportedConnections {
   public static final String FILE = "connections.yaml";
 
-  private static final Pattern SQL_SERVER =
-      Pattern.compile("(?i)SQLNCLI|SQLOLEDB|MSOLEDBSQL|\\.SqlClient");
-  private static final Pattern SERVER =
-      Pattern.compile("(?i)(?:tcp:)?(\\(local\\)|[\\w.-]+)(\\\\[\\w-]+)?(?:,\\s*(\\d+))?");
   private static final Pattern TARGET_PROPERTY =
       Pattern.compile("(?i)ConnectionString|ServerName|InitialCatalog|UserName");
 
@@ -37,7 +33,10 @@ public final class ImportedConnections {
     Map<String, String> settings = manager.settings();
     boolean computed =
         manager.expressions().keySet().stream().anyMatch(TARGET_PROPERTY.asMatchPredicate());
-    String url = computed ? "" : url(manager, settings);
+    Optional<SqlServerUrl> known = computed ? Optional.empty() : SqlServerUrl.of(manager);
+    String url = known.map(SqlServerUrl::text).orElse("");
+    boolean needsNoPassword =
+        known.map(SqlServerUrl::signsInWithoutPassword).orElseGet(() -> isIntegrated(settings));
     String user = setting(settings, "User ID", "UID", "User", "Username");
     String name =
         byTarget.computeIfAbsent(
@@ -47,7 +46,7 @@ public final class ImportedConnections {
                 user,
                 setting(settings, "Data Source", "Server", "Host", "DSN"),
                 setting(settings, "Initial Catalog", "Database")),
-            unused -> add(manager.name(), url, computed ? "" : user, isIntegrated(settings)));
+            unused -> add(manager.name(), url, computed ? "" : user, needsNoPassword));
     databases.put(name, computed ? "" : setting(settings, "Initial Catalog", "Database"));
     if (url.isEmpty()) {
       String reason =
@@ -57,12 +56,12 @@ public final class ImportedConnections {
       remarks.note(
           "The connection %s takes its JDBC URL from %s, because %s."
               .formatted(name, Passwords.fromEnvironment(name + "_url"), reason));
-    } else if (isIntegrated(settings)) {
+    }
+    known.ifPresent(translated -> translated.notes().forEach(remarks::note));
+    if (manager.element() != null && manager.data().get("Retain").matches("(?i)true|-?1")) {
       remarks.note(
-          "Windows authentication is kept as integratedSecurity=true, which needs the SQL Server"
-              + " driver's native library. Otherwise give a user and password in "
-              + FILE
-              + ".");
+          "The connection %s was kept open between tasks. Here each task has its own, so temporary tables and open transactions do not reach the next."
+              .formatted(name));
     }
     return name;
   }
@@ -79,35 +78,13 @@ public final class ImportedConnections {
     return name;
   }
 
-  /** The JDBC URL of a SQL Server connection; empty for any other. */
-  private static String url(ConnectionManager manager, Map<String, String> settings) {
-    Matcher server = SERVER.matcher(setting(settings, "Data Source", "Server", "Address"));
-    String database = setting(settings, "Initial Catalog", "Database");
-    if (!SQL_SERVER.matcher(manager.kind() + setting(settings, "Provider")).find()
-        || !server.matches()
-        || !database.matches("[^;{}=]*")) {
-      return "";
-    }
-    return "jdbc:sqlserver://"
-        + server.group(1).replaceFirst("(?i)^(\\.|\\(local\\))$", "localhost")
-        + (server.group(2) == null ? "" : server.group(2))
-        + (server.group(3) == null ? "" : ":" + server.group(3))
-        + (database.isEmpty() ? "" : ";databaseName=" + database)
-        + (isIntegrated(settings) ? ";integratedSecurity=true" : "")
-        + (isOn(settings, "Trust Server Certificate", "TrustServerCertificate")
-            ? ";trustServerCertificate=true"
-            : "");
-  }
-
   private static boolean isIntegrated(Map<String, String> settings) {
-    return isOn(settings, "Integrated Security", "Trusted_Connection");
+    return setting(settings, "Integrated Security", "Trusted_Connection")
+        .matches("(?i)sspi|true|yes");
   }
 
-  private static boolean isOn(Map<String, String> settings, String... keys) {
-    return setting(settings, keys).matches("(?i)sspi|true|yes");
-  }
-
-  private static String setting(Map<String, String> settings, String... keys) {
+  /** The value of the first of some keys that is there, or the empty string. */
+  static String setting(Map<String, String> settings, String... keys) {
     return Stream.of(keys).filter(settings::containsKey).map(settings::get).findFirst().orElse("");
   }
 
