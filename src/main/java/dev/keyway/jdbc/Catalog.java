@@ -238,7 +238,7 @@ public class Catalog {
   }
 
   /** Whether an index starts with one of these columns. */
-  public final boolean isIndexed(Table table, List<String> columns) throws SQLException {
+  public boolean isIndexed(Table table, List<String> columns) throws SQLException {
     TableName name = table.name();
     return (table.primaryKey().length > 0
             && columns.contains(table.columns().get(table.primaryKey()[0]).name()))
@@ -251,7 +251,7 @@ public class Catalog {
   }
 
   /** The tables that this one's foreign keys point to. */
-  public final List<TableName> parents(TableName table) throws SQLException {
+  public List<TableName> parents(TableName table) throws SQLException {
     return Session.texts(
             metadata().getImportedKeys(catalogOf(table), schemaOf(table), table.name()),
             usesCatalogs() ? 1 : 2,

@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +45,9 @@ public final class Database implements Serializable {
 
     final Properties properties;
     final String pool;
+
+    /** Null until a connection has been opened. */
+    volatile @Nullable Dialect ofServer;
 
     Address(Dialect dialect, String url, String opened, Properties properties) {
       this.opened = opened;
@@ -94,6 +98,11 @@ public final class Database implements Serializable {
   /** Where it leads, without its user and settings. */
   public String location() {
     return Secret.address(address().url);
+  }
+
+  /** Whether it serves a command that changes nothing, as {@link #withoutCreating} does. */
+  public boolean isDryRun() {
+    return !createsFile;
   }
 
   public String name() {
@@ -163,6 +172,14 @@ public final class Database implements Serializable {
     Dialect dialect = Dialect.of(written);
     Properties settings = new Properties();
     settings.putAll(dialect.defaults());
+    // Some drivers let a property override the URL.
+    dialect.defaults().keySet().stream()
+        .filter(
+            key ->
+                Pattern.compile("(?i)[;?&:]\\s*" + Pattern.quote(key) + "\\s*=")
+                    .matcher(written)
+                    .find())
+        .forEach(settings::remove);
     properties.forEach((key, value) -> settings.setProperty(key, value.reveal()));
     if (user != null && !user.reveal().isEmpty()) {
       settings.setProperty("user", user.reveal());
@@ -177,12 +194,21 @@ public final class Database implements Serializable {
 
   /** Borrows a connection, with no transaction open. */
   public Session open() {
-    return SpareConnections.releaseIfSlow(
-        () ->
-            new Session(
-                this,
-                ConnectionPool.borrow(
-                    address().pool, dialect(), () -> connect(ATTEMPTS_AT_A_FULL_SERVER))));
+    Session session =
+        SpareConnections.releaseIfSlow(
+            () ->
+                new Session(
+                    this,
+                    ConnectionPool.borrow(
+                        address().pool, dialect(), () -> connect(ATTEMPTS_AT_A_FULL_SERVER))));
+    Address to = address();
+    try {
+      to.ofServer = session.meetServer(to.ofServer);
+      return session;
+    } catch (SQLException e) {
+      session.close();
+      throw SqlFailures.failed(this, "identify the database", e);
+    }
   }
 
   private Connection connect(int attempts) {
@@ -208,10 +234,15 @@ public final class Database implements Serializable {
       }
       // The driver's exception is left out, because it may quote a URL with its password.
       String shown = Secret.address(to.url);
+      Optional<String> advice =
+          e instanceof SQLException refusal ? to.dialect.advise(refusal) : Optional.empty();
       throw KeywayException.failed(
-          "cannot open %s (%s): %s. Check its url, user and password, and that the database is up."
+          "cannot open %s (%s): %s. %s"
               .formatted(
-                  this, shown, SqlFailures.describe(e).replace(Secret.redact(to.url), shown)));
+                  this,
+                  shown,
+                  SqlFailures.describe(e).replace(Secret.redact(to.url), shown),
+                  advice.orElse("Check its url, user and password, and that the database is up.")));
     }
   }
 

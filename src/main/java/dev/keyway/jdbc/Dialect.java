@@ -129,6 +129,16 @@ public class Dialect implements SqlSyntax {
     return Drivers.connectAny(url, properties);
   }
 
+  /** What to do about a failure to connect, if the database has a usual cause of it. */
+  public Optional<String> advise(SQLException refusal) {
+    return Optional.empty();
+  }
+
+  /** The dialect of the server that answers, where several kinds share one form of URL. */
+  public Dialect forServer(Session session) throws SQLException {
+    return this;
+  }
+
   /** Ends, from another thread, whatever a connection is doing. Its transaction rolls back. */
   public void abort(Connection connection) throws SQLException {
     connection.abort(Runnable::run);
@@ -181,7 +191,11 @@ public class Dialect implements SqlSyntax {
     };
   }
 
-  /** The columns of a query, which is not run if the driver can avoid it. */
+  /**
+   * The columns of a query, which is not run if the driver can avoid it.
+   *
+   * @throws UndescribedResult if only running a procedure would tell
+   */
   public List<SqlColumn> describe(Session session, Sql query) throws SQLException {
     try (PreparedStatement statement = session.prepare(query)) {
       ResultSetMetaData described = statement.getMetaData();
@@ -189,7 +203,7 @@ public class Dialect implements SqlSyntax {
     }
   }
 
-  List<SqlColumn> columns(ResultSetMetaData result) throws SQLException {
+  public List<SqlColumn> columns(ResultSetMetaData result) throws SQLException {
     List<SqlColumn> columns = new ArrayList<>();
     for (int i = 1; i <= result.getColumnCount(); i++) {
       String name = result.getColumnTypeName(i).toLowerCase(Locale.ROOT);
@@ -396,8 +410,16 @@ public class Dialect implements SqlSyntax {
   /** Refuses a table whose changes could not be rolled back. */
   public void requireTransactional(Session session, Table table) throws SQLException {}
 
+  /** The quickest way to fill a plain table. */
   public Loader loader(List<SqlColumn> columns) {
     return new Loader(columns);
+  }
+
+  /**
+   * The quickest way to fill some of a table's columns that leaves the others to their defaults.
+   */
+  public Loader loader(Table table, List<SqlColumn> columns) {
+    return table.takesBulkLoads() ? loader(columns) : new Loader(columns);
   }
 
   /** An INSERT of some VALUES or of a query, which may give values to an identity column. */
@@ -443,6 +465,11 @@ public class Dialect implements SqlSyntax {
 
   public Sql update(JoinedUpdate update) {
     return update.withSubqueries();
+  }
+
+  /** Marks the open transaction, before a user's code runs in it. It commits nothing. */
+  public TransactionMark mark(Session session) throws SQLException {
+    return TransactionMark.savepoint(session);
   }
 
   /**

@@ -4,7 +4,6 @@ import dev.keyway.io.Part;
 import dev.keyway.io.Sink;
 import dev.keyway.jdbc.sql.Sql;
 import dev.keyway.jdbc.sql.SqlColumn;
-import dev.keyway.jdbc.sql.Table;
 import dev.keyway.spill.Batches;
 import java.io.Serializable;
 import java.sql.PreparedStatement;
@@ -20,11 +19,6 @@ public class Loader implements Serializable {
 
   public Loader(List<SqlColumn> columns) {
     this.columns = List.copyOf(columns);
-  }
-
-  /** The quickest way into a table that it allows. */
-  public static Loader of(Dialect dialect, Table table, List<SqlColumn> columns) {
-    return table.takesBulkLoads() ? dialect.loader(columns) : new Loader(columns);
   }
 
   /** Stages rows in the form that {@link #loadStaged} takes. */

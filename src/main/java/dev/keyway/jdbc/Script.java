@@ -85,8 +85,8 @@ public final class Script {
         session.retire();
         session.dialect().lock(session, List.of());
       }
-      Variables after = run(session, variables, statement -> {}, statement -> {});
-      session.connection().commit();
+      Variables after = run(session, variables, false, statement -> {}, statement -> {});
+      session.commit();
       return after;
     } catch (SQLException e) {
       throw SqlFailures.failed(database, "run the SQL", e).in(place);
@@ -131,11 +131,16 @@ public final class Script {
   /**
    * Runs it in an open transaction.
    *
+   * @param followsWork whether the transaction already holds something that a rollback would lose
    * @param starting hears of each statement before it runs
    * @param done hears of each that has succeeded
    */
   public Variables run(
-      Session session, Variables variables, Consumer<UserSql> starting, Consumer<UserSql> done) {
+      Session session,
+      Variables variables,
+      boolean followsWork,
+      Consumer<UserSql> starting,
+      Consumer<UserSql> done) {
     if (!condition.test(variables)) {
       return skip(variables);
     }
@@ -145,7 +150,12 @@ public final class Script {
     for (int i = 0; i < bound.size(); i++) {
       starting.accept(statements.get(i));
       try {
+        TransactionMark mark =
+            followsWork || i > 0
+                ? TransactionMark.before(session, statements.get(i))
+                : TransactionMark.NEEDLESS;
         execute(session, bound.get(i), results);
+        mark.check();
         done.accept(statements.get(i));
       } catch (SQLException e) {
         throw SqlFailures.failed(

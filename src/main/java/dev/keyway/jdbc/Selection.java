@@ -6,6 +6,7 @@ import dev.keyway.data.Batch;
 import dev.keyway.jdbc.sql.Sql;
 import dev.keyway.jdbc.sql.SqlColumn;
 import dev.keyway.jdbc.sql.Table;
+import dev.keyway.jdbc.sql.UserSql;
 import java.io.Serializable;
 import java.sql.SQLException;
 import java.util.List;
@@ -30,6 +31,13 @@ public record Selection(
     @Nullable Sql query,
     boolean filterable)
     implements Serializable {
+  /** Whether its rows come from a procedure, which should run no more often than it must. */
+  public boolean callsProcedure() {
+    return query != null
+        && !filterable
+        && UserSql.all(query.text(), database.dialect()).stream().anyMatch(UserSql::callsProcedure);
+  }
+
   /** What follows FROM. */
   Sql from() {
     return table != null

@@ -13,11 +13,13 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** A borrowed connection, for one thread. Closing it rolls back what was not committed. */
 public final class Session implements AutoCloseable {
   private final Database database;
   private final Connection connection;
+  private Dialect dialect;
   private boolean reusable = true;
   private int temporaryTables;
 
@@ -30,14 +32,22 @@ public final class Session implements AutoCloseable {
   Session(Database database, Connection connection) {
     this.database = database;
     this.connection = connection;
+    dialect = database.dialect();
+  }
+
+  /** Takes on the dialect of the server that answers, which is asked unless it is known. */
+  Dialect meetServer(@Nullable Dialect known) throws SQLException {
+    dialect = known == null ? dialect.forServer(this) : known;
+    return dialect;
   }
 
   public Database database() {
     return database;
   }
 
+  /** The dialect of the server itself, which may be narrower than that of its URL. */
   public Dialect dialect() {
-    return database.dialect();
+    return dialect;
   }
 
   public Connection connection() {
@@ -55,7 +65,7 @@ public final class Session implements AutoCloseable {
   }
 
   /** A name that no other temporary table of this session has. The table ends with the session. */
-  String newTemporaryName() {
+  public String newTemporaryName() {
     retire();
     return "keyway_temporary_" + ++temporaryTables;
   }
@@ -133,6 +143,12 @@ public final class Session implements AutoCloseable {
   /** Streams a result that has exactly these columns. Origins are row numbers. */
   public void read(Sql sql, List<SqlColumn> columns, Consumer<Batch> consumer) throws SQLException {
     dialect().read(this, sql, new ResultReader(dialect(), columns), consumer);
+  }
+
+  /** Commits, unless the transaction is in no state for that. */
+  public void commit() throws SQLException {
+    dialect.transactionId(this);
+    connection.commit();
   }
 
   @Override

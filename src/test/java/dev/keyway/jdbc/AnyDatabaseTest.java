@@ -1,48 +1,17 @@
 package dev.keyway.jdbc;
 
-import static org.hamcrest.MatcherAssert.assertThat;
-import static org.hamcrest.Matchers.hasSize;
-
-import dev.keyway.jdbc.sql.TableName;
 import dev.keyway.testing.ScratchDatabase;
-import java.util.Comparator;
-import java.util.List;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
-/**
- * Holds the database at KEYWAY_TEST_URL to the conformance suite. Its schema must start empty,
- * because every table in it is dropped after each test.
- */
+/** Holds {@link AnyDatabase} to the conformance suite. */
 @EnabledIfEnvironmentVariable(named = "KEYWAY_TEST_URL", matches = ".+")
 class AnyDatabaseTest extends Conformance {
-  private boolean startedEmpty;
+  @RegisterExtension final AnyDatabase any = new AnyDatabase();
 
   @Override
   ScratchDatabase newDatabase() {
-    ScratchDatabase database = new ScratchDatabase(System.getenv("KEYWAY_TEST_URL"));
-    assertThat("the tables at KEYWAY_TEST_URL", tables(database.database()), hasSize(0));
-    startedEmpty = true;
-    return database;
-  }
-
-  private static List<TableName> tables(Database database) {
-    return database.run(
-        "list tables",
-        session -> {
-          Catalog catalog = session.dialect().catalog(session);
-          return catalog.tables("", catalog.currentSchema());
-        });
-  }
-
-  /** In name order, which has the suite's child before its parent. */
-  @AfterEach
-  void dropTables() {
-    if (startedEmpty) {
-      tables(db).stream()
-          .sorted(Comparator.comparing(TableName::name))
-          .forEach(table -> scratch.run("DROP TABLE " + table.sql(db.dialect())));
-    }
+    return any.open();
   }
 
   @Override

@@ -4,17 +4,12 @@ import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.is;
 
-import com.microsoft.sqlserver.jdbc.SQLServerBulkCopyOptions;
-import dev.keyway.data.Rejects;
 import dev.keyway.data.Type;
-import dev.keyway.jdbc.dialect.sqlserver.BulkCopyLoader;
-import dev.keyway.jdbc.sql.ColumnCoercion;
 import dev.keyway.jdbc.sql.JoinedUpdate;
 import dev.keyway.jdbc.sql.Sql;
 import dev.keyway.jdbc.sql.SqlColumn;
 import dev.keyway.jdbc.sql.SqlType;
 import dev.keyway.testing.ScratchDatabase;
-import java.sql.SQLException;
 import java.sql.Types;
 import java.util.List;
 import java.util.Map;
@@ -98,34 +93,11 @@ class CompatibilityModeTest extends DatabaseFixture {
   }
 
   @Test
-  void bulkCopyKeepsConstraintsAndNulls() throws SQLException {
-    Dialect dialect = Dialect.of("jdbc:sqlserver:x");
-    List<SqlColumn> columns =
-        List.of(
-            new SqlColumn("at", dialect.type(Types.TIMESTAMP, "datetime2", 27, 7)),
-            new SqlColumn("price", dialect.type(Types.DECIMAL, "money", 19, 4)));
-    SQLServerBulkCopyOptions options = new BulkCopyLoader(columns).options();
+  void oracleSearchesADateColumnForDates() {
+    Dialect dialect = Dialect.of("jdbc:oracle:x");
+    List<SqlColumn> day = List.of(new SqlColumn("D", dialect.type(Types.TIMESTAMP, "date", 7, 0)));
     assertThat(
-        List.of(
-            options.isCheckConstraints(),
-            options.isFireTriggers(),
-            options.isKeepNulls(),
-            options.isKeepIdentity(),
-            options.isUseInternalTransaction()),
-        contains(true, true, true, false, false));
-    BulkCopyLoader.Data data =
-        new BulkCopyLoader.Data(
-            columns,
-            ColumnCoercion.fit(
-                input("at|price", "2024-03-10 02:30:00.00000015|null").batch(),
-                columns,
-                new int[0],
-                Rejects.FAIL));
-    assertThat(data.next(), is(true));
-    assertThat(data.getRowData(), is(new Object[] {"2024-03-10T02:30:00.0000002", null}));
-    assertThat(
-        List.of(data.getColumnType(1), data.getPrecision(2), data.getScale(2)),
-        contains(Types.NVARCHAR, 19, 4));
-    assertThat(data.next(), is(false));
+        dialect.among(day, input("d timestamp", "2024-01-01 10:00:00").batch()).text(),
+        is("\"D\" IN (CAST(? AS DATE))"));
   }
 }

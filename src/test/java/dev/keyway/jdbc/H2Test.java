@@ -2,10 +2,12 @@ package dev.keyway.jdbc;
 
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.contains;
+import static org.hamcrest.Matchers.hasSize;
 import static org.hamcrest.Matchers.is;
 
 import dev.keyway.io.Secret;
 import dev.keyway.testing.ScratchDatabase;
+import java.sql.SQLException;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
@@ -58,5 +60,18 @@ class H2Test extends Conformance {
     db = new Database("dw", Secret.setting("jdbc:h2:mem:outlives"), null, null, Map.of(), ".");
     new Script("before", db, "CREATE TABLE t AS SELECT 1 AS n", null).run(variables);
     assertThat(read(table("t")), contains("1"));
+  }
+
+  @Test
+  void markingATransactionCommitsNothingAndNoticesARollback() throws SQLException {
+    scratch.run("CREATE TABLE t (n INT)");
+    try (Session session = db.open()) {
+      session.execute("INSERT INTO t VALUES (1)");
+      TransactionMark mark = session.dialect().mark(session);
+      assertThat(mark.survives(), is(true));
+      session.connection().rollback();
+      assertThat(mark.survives(), is(false));
+    }
+    assertThat(read(table("t")), hasSize(0));
   }
 }

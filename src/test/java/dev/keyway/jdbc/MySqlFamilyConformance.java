@@ -2,10 +2,14 @@ package dev.keyway.jdbc;
 
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.contains;
+import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.is;
 
 import dev.keyway.data.Schema;
+import dev.keyway.jdbc.publish.StagedWrite;
+import dev.keyway.jdbc.publish.Transaction;
 import dev.keyway.jdbc.sql.UserSql;
+import dev.keyway.jdbc.write.StatementWrite;
 import dev.keyway.testing.ScratchDatabase;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -143,6 +147,36 @@ abstract class MySqlFamilyConformance extends Conformance {
         invalid(() -> plan(append("t"), input("n"))),
         is(
             "the table t uses myisam, which cannot roll back, so a failed run would leave rows behind; change its engine to innodb"));
+  }
+
+  @Test
+  void aProcedureThatRollsTheLoadBackFailsTheRunAndOneThatCommitsDoesNot() {
+    scratch.run(
+        "CREATE TABLE t (n INT)",
+        "CREATE PROCEDURE undoing() ROLLBACK",
+        "CREATE PROCEDURE keeping() COMMIT");
+    Input row = input("n", "1");
+    String lost =
+        "it rolled the transaction back, with all that came before it, and reported no error";
+    try (Transaction transaction = begin(stage(append("t"), row))) {
+      assertThat(
+          failed(() -> transaction.run(new Script("after", db, "CALL undoing()", null), variables)),
+          containsString(lost));
+    }
+    StagedWrite calling =
+        stage("call", StatementWrite.plan(db, "CALL undoing()", row.schema(), variables), row);
+    assertThat(failed(() -> publish(stage(append("t"), row), calling)), containsString(lost));
+    assertThat(
+        failed(
+            () ->
+                new Script("before", db, "INSERT INTO t VALUES (2); CALL undoing()", null)
+                    .run(variables)),
+        containsString(lost));
+    try (Transaction transaction = begin(stage(append("t"), row))) {
+      transaction.run(new Script("after", db, "CALL keeping()", null), variables);
+      transaction.commit();
+    }
+    assertThat(read(table("t")), contains("1"));
   }
 
   @Test

@@ -15,6 +15,7 @@ import dev.keyway.data.Batch;
 import dev.keyway.data.BatchBuilder;
 import dev.keyway.data.Column;
 import dev.keyway.data.Field;
+import dev.keyway.data.KeywayException;
 import dev.keyway.data.Schema;
 import dev.keyway.data.TextFormat;
 import dev.keyway.data.Type;
@@ -29,6 +30,7 @@ import dev.keyway.testing.ScratchDatabase;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.sql.Connection;
+import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -289,5 +291,17 @@ class PostgresTest extends Conformance {
               return open;
             });
     assertThat(db.dialect().wasCommitted(db, id), is(Optional.of(true)));
+  }
+
+  @Test
+  void aSavepointCannotTellHowItsTransactionEnded() throws SQLException {
+    try (Session session = db.open()) {
+      TransactionMark.savepoint(session).check();
+      TransactionMark mark = TransactionMark.savepoint(session);
+      session.commit();
+      assertThat(
+          failure(KeywayException.Kind.PUBLISHED, mark::check),
+          containsString("cannot tell whether it committed or rolled back"));
+    }
   }
 }

@@ -8,6 +8,7 @@ import dev.keyway.jdbc.Catalog;
 import dev.keyway.jdbc.Dialect;
 import dev.keyway.jdbc.Drivers;
 import dev.keyway.jdbc.Session;
+import dev.keyway.jdbc.TransactionMark;
 import dev.keyway.jdbc.sql.DialectFeature;
 import dev.keyway.jdbc.sql.Sequence;
 import dev.keyway.jdbc.sql.Sql;
@@ -153,5 +154,14 @@ public final class Db2Dialect extends Dialect {
         next ->
             "ALTER TABLE %s ALTER COLUMN %s RESTART WITH %s"
                 .formatted(table.sql(this), quote(column.name()), next));
+  }
+
+  @Override
+  public TransactionMark mark(Session session) throws SQLException {
+    String table = "SESSION." + session.newTemporaryName();
+    return TransactionMark.row(
+        session,
+        table,
+        "DECLARE GLOBAL TEMPORARY TABLE " + table + " (n INT) ON COMMIT PRESERVE ROWS");
   }
 }

@@ -8,6 +8,7 @@ import dev.keyway.jdbc.Database;
 import dev.keyway.jdbc.Dialect;
 import dev.keyway.jdbc.Drivers;
 import dev.keyway.jdbc.Session;
+import dev.keyway.jdbc.TransactionMark;
 import dev.keyway.jdbc.sql.ColumnCoercion;
 import dev.keyway.jdbc.sql.DialectFeature;
 import dev.keyway.jdbc.sql.Sequence;
@@ -232,5 +233,12 @@ public final class H2Dialect extends Dialect {
                     " AND QUOTE_IDENT(SEQUENCE_SCHEMA) || '.' || QUOTE_IDENT(SEQUENCE_NAME) = ",
                     Value.text(name))),
             next -> "ALTER SEQUENCE " + name + " RESTART WITH " + next);
+  }
+
+  @Override
+  public TransactionMark mark(Session session) throws SQLException {
+    String table = session.newTemporaryName();
+    return TransactionMark.row(
+        session, table, "CREATE LOCAL TEMPORARY TABLE " + table + " (n INT) TRANSACTIONAL");
   }
 }

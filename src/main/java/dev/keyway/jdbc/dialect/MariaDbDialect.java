@@ -12,6 +12,7 @@ import dev.keyway.jdbc.Drivers;
 import dev.keyway.jdbc.Loader;
 import dev.keyway.jdbc.ResultReader;
 import dev.keyway.jdbc.Session;
+import dev.keyway.jdbc.TransactionMark;
 import dev.keyway.jdbc.ValuesLoader;
 import dev.keyway.jdbc.sql.ColumnCoercion;
 import dev.keyway.jdbc.sql.DialectFeature;
@@ -468,5 +469,12 @@ public final class MariaDbDialect extends Dialect {
             session.texts(
                 Sql.of("SELECT start_value, IF(increment = 0, 1, increment) FROM " + name)),
             next -> "SELECT SETVAL(" + name + ", " + next + ", 0)");
+  }
+
+  @Override
+  public TransactionMark mark(Session session) throws SQLException {
+    String table = session.newTemporaryName();
+    return TransactionMark.row(
+        session, table, "CREATE TEMPORARY TABLE " + table + " (n INT) ENGINE = InnoDB");
   }
 }

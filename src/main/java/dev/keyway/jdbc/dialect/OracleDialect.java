@@ -7,6 +7,7 @@ import dev.keyway.expression.syntax.SqlScanner;
 import dev.keyway.jdbc.Dialect;
 import dev.keyway.jdbc.Drivers;
 import dev.keyway.jdbc.Session;
+import dev.keyway.jdbc.TransactionMark;
 import dev.keyway.jdbc.sql.DialectFeature;
 import dev.keyway.jdbc.sql.JoinedUpdate;
 import dev.keyway.jdbc.sql.Sequence;
@@ -194,5 +195,14 @@ public final class OracleDialect extends Dialect {
             ("BEGIN FOR i IN 1 .. %s LOOP IF (%s - %s) / %s <= 1 THEN RETURN; END IF; END LOOP;"
                     + " RAISE_APPLICATION_ERROR(-20000, 'it is too far behind; use START WITH LIMIT VALUE'); END;")
                 .formatted(MOST_DRAWN, next, draw, step.toPlainString()));
+  }
+
+  @Override
+  public TransactionMark mark(Session session) throws SQLException {
+    String table = "ORA$PTT_" + session.newTemporaryName();
+    return TransactionMark.row(
+        session,
+        table,
+        "CREATE PRIVATE TEMPORARY TABLE " + table + " (n INT) ON COMMIT PRESERVE DEFINITION");
   }
 }

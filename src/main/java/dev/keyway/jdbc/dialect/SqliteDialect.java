@@ -9,6 +9,7 @@ import dev.keyway.jdbc.Dialect;
 import dev.keyway.jdbc.Drivers;
 import dev.keyway.jdbc.Loader;
 import dev.keyway.jdbc.Session;
+import dev.keyway.jdbc.TransactionMark;
 import dev.keyway.jdbc.ValuesLoader;
 import dev.keyway.jdbc.sql.DialectFeature;
 import dev.keyway.jdbc.sql.JoinedUpdate;
@@ -226,5 +227,11 @@ public final class SqliteDialect extends Dialect {
   @Override
   public boolean hasNamedLocks() {
     return false;
+  }
+
+  /** It has no procedures, and a trigger that rolls back fails its statement. */
+  @Override
+  public TransactionMark mark(Session session) {
+    return TransactionMark.NEEDLESS;
   }
 }

@@ -86,7 +86,19 @@ record MemberCall(Sql sql, List<Argument> arguments) implements MemberWriter {
           arguments.add(new Argument(column, type, isOut));
           return new Value(type, null);
         };
-    return new MemberCall(call.bind(settings.variables(), lookUp), arguments);
+    return new MemberCall(
+        withoutOutput(call.bind(settings.variables(), lookUp), arguments), arguments);
+  }
+
+  /** A driver adds the keyword itself to a parameter that is registered as OUT. */
+  private static Sql withoutOutput(Sql call, List<Argument> arguments) {
+    List<String> fragments = new ArrayList<>(call.fragments());
+    for (int i = 0; i < arguments.size(); i++) {
+      if (arguments.get(i).isOut()) {
+        fragments.set(i + 1, fragments.get(i + 1).replaceFirst("(?i)^\\s+OUT(?:PUT)?\\b", ""));
+      }
+    }
+    return new Sql(fragments, call.values());
   }
 
   /** The taken columns, under the reference's names and the lookup's. */

@@ -127,7 +127,7 @@ public record MemberInsert(Table table, List<SqlColumn> columns, int[] keys, boo
                 "cannot add the member %s to %s: %s"
                     .formatted(
                         Keys.describe(keyNames, members.texts(row)), table.name().name(), problem));
-    Loader loader = Loader.of(session.dialect(), table, columns);
+    Loader loader = session.dialect().loader(table, columns);
     loader.load(
         session,
         table.name().sql(session.dialect()),

@@ -122,7 +122,7 @@ public final class MemberTable implements Serializable {
                   search.rule().isFuzzy()
                       ? resolveSimilar(session, firstRows, values)
                       : resolveEqual(session, firstRows, values);
-              session.connection().commit();
+              session.commit();
               return resolved;
             });
   }

@@ -171,7 +171,8 @@ public final class Transaction implements AutoCloseable {
   public Variables run(Script after, Variables variables) {
     session.retire();
     try {
-      return after.run(session, variables, this::starting, this::done);
+      return after.run(
+          session, variables, hasWrites || hasRunStatement, this::starting, this::done);
     } catch (KeywayException e) {
       throw truthful(blameRivals(e).in(after.place()));
     }

@@ -1,6 +1,5 @@
 package dev.keyway.jdbc.read;
 
-import dev.keyway.data.KeywayException;
 import dev.keyway.data.Schema;
 import dev.keyway.data.Variables;
 import dev.keyway.io.Size;
@@ -76,13 +75,23 @@ public final class DatabaseSource implements Source {
   /** The rows of a query, in its own order unless it is partitioned. */
   public static DatabaseSource query(
       Database db, String sql, @Nullable String partitionBy, Variables variables) {
+    return query(db, sql, partitionBy, variables, true);
+  }
+
+  /**
+   * The same.
+   *
+   * @param mayRun whether a procedure may be run to learn its columns
+   */
+  public static DatabaseSource query(
+      Database db, String sql, @Nullable String partitionBy, Variables variables, boolean mayRun) {
     UserSql written = UserSql.one("query", sql, db.dialect());
     Sql bound = written.bind(variables);
     return db.plan(
         "run the query",
         session -> {
           Sql query = session.dialect().settle(session, bound);
-          List<SqlColumn> columns = requireRows(session.dialect().describe(session, query));
+          List<SqlColumn> columns = QueryColumns.of(session, query, mayRun);
           long names =
               columns.stream()
                   .map(column -> column.name().toLowerCase(Locale.ROOT))
@@ -102,14 +111,6 @@ public final class DatabaseSource implements Source {
         });
   }
 
-  static List<SqlColumn> requireRows(List<SqlColumn> columns) {
-    if (columns.isEmpty()) {
-      throw KeywayException.invalid(
-          "the query gives no columns; write a SELECT, and put other statements in before or after");
-    }
-    return columns;
-  }
-
   @Override
   public String name() {
     return selection.name();
@@ -123,6 +124,9 @@ public final class DatabaseSource implements Source {
   @Override
   public Size estimate(int[] columns) {
     requireSupported(columns);
+    if (selection.callsProcedure()) {
+      return Size.UNKNOWN;
+    }
     return selection
         .database()
         .run("read " + name(), session -> Estimate.of(session, selection, columns));

@@ -45,8 +45,7 @@ public final class RowQuery implements Serializable {
         "run the query",
         session -> {
           RowStatement statement = RowStatement.plan(session, written, input, variables);
-          List<SqlColumn> columns =
-              DatabaseSource.requireRows(session.dialect().describe(session, statement.sql()));
+          List<SqlColumn> columns = QueryColumns.of(session, statement.sql(), !db.isDryRun());
           columns.forEach(SqlColumn::requireSupported);
           String server = session.dialect().catalog(session).server();
           return new RowQuery(

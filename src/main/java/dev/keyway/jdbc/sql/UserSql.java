@@ -14,6 +14,11 @@ import org.jspecify.annotations.Nullable;
 public final class UserSql {
   private static final Pattern SPLICE = Pattern.compile("\\$\\{([^}]{1,200})}");
 
+  /** The keywords that usually start a batch. Any other first word is a procedure's name. */
+  private static final Pattern BATCH_START =
+      Pattern.compile(
+          "(?i)SELECT|WITH|INSERT|UPDATE|DELETE|MERGE|DECLARE|SET|IF|WHILE|BEGIN|CREATE|ALTER|DROP|TRUNCATE|USE|PRINT|COMMIT|ROLLBACK|SAVE");
+
   private final List<SqlToken> tokens;
   private final List<SqlToken> words;
   private final SqlSyntax syntax;
@@ -130,6 +135,41 @@ public final class UserSql {
       }
     }
     return false;
+  }
+
+  /** Whether it calls a procedure. A batch may do so anywhere, or start with a procedure's name. */
+  public boolean callsProcedure() {
+    if (!syntax.has(DialectFeature.BATCHES)) {
+      return startsWith("CALL", "EXEC", "EXECUTE", "{");
+    }
+    return hasClause("EXEC", "EXECUTE")
+        || startsWith("{")
+        || (words.get(0).isName() && !BATCH_START.matcher(words.get(0).text()).matches());
+  }
+
+  /** Whether it is one query, which changes nothing. */
+  public boolean onlyReads() {
+    SqlToken first = words.get(startsWith(";") && words.size() > 1 ? 1 : 0);
+    return first.is("SELECT", "WITH", "(")
+        && !hasClause(
+            "INTO",
+            "INSERT",
+            "UPDATE",
+            "DELETE",
+            "MERGE",
+            "EXEC",
+            "EXECUTE",
+            "CREATE",
+            "ALTER",
+            "DROP",
+            "TRUNCATE");
+  }
+
+  /** Whether it is or calls procedural code, which can do more than its text shows. */
+  public boolean runsCode() {
+    return syntax.has(DialectFeature.BATCHES)
+        ? callsProcedure() || hasClause("ROLLBACK", "CATCH")
+        : callsProcedure() || startsWith("BEGIN", "DECLARE", "DO");
   }
 
   /** Whether running it commits the open transaction. */

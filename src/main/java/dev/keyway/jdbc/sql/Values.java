@@ -69,13 +69,18 @@ public final class Values {
     out.appendFrom(Conversions.convert(value, out.type(), Rejects.FAIL), 0);
   }
 
-  /** Drivers may drop the zeros at the end of a decimal, which its type promises. */
+  /** Drivers may drop or add zeros at the end of a decimal, whose type says how many it has. */
   private static void appendDecimal(@Nullable BigDecimal value, ColumnBuilder out) {
-    boolean isShort = value != null && value.scale() < out.type().scale();
-    out.append(
-        value != null && isShort
-            ? value.setScale(out.type().scale(), RoundingMode.UNNECESSARY)
-            : value);
+    int scale = out.type().scale();
+    if (value == null
+        || value.scale() == scale
+        || (value.scale() > scale && out.type().precision() == 0)) {
+      out.append(value);
+    } else {
+      out.append(
+          value.setScale(
+              Math.max(scale, value.stripTrailingZeros().scale()), RoundingMode.UNNECESSARY));
+    }
   }
 
   private static void appendLong(long value, ResultSet result, ColumnBuilder out)

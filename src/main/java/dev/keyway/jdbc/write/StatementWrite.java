@@ -10,6 +10,7 @@ import dev.keyway.jdbc.Catalog;
 import dev.keyway.jdbc.Database;
 import dev.keyway.jdbc.RowStatement;
 import dev.keyway.jdbc.Session;
+import dev.keyway.jdbc.TransactionMark;
 import dev.keyway.jdbc.sql.ColumnCoercion;
 import dev.keyway.jdbc.sql.TableName;
 import dev.keyway.jdbc.sql.UserSql;
@@ -23,19 +24,19 @@ import org.jspecify.annotations.Nullable;
 public final class StatementWrite implements DatabaseWrite {
   private final Database database;
   private final RowStatement statement;
-  private final boolean isBatched;
+  private final UserSql written;
   private final @Nullable TableName target;
   private final String server;
 
   private StatementWrite(
       Database database,
       RowStatement statement,
-      boolean isBatched,
+      UserSql written,
       @Nullable TableName target,
       String server) {
     this.database = database;
     this.statement = statement;
-    this.isBatched = isBatched;
+    this.written = written;
     this.target = target;
     this.server = server;
   }
@@ -53,13 +54,9 @@ public final class StatementWrite implements DatabaseWrite {
         session -> {
           RowStatement statement = RowStatement.plan(session, written, input, variables);
           Catalog catalog = session.dialect().catalog(session);
-          boolean isBatched = table != null && !written.hasClause("RETURNING", "OUTPUT");
+
           return new StatementWrite(
-              db,
-              statement,
-              isBatched,
-              table == null ? null : catalog.find(table),
-              catalog.server());
+              db, statement, written, table == null ? null : catalog.find(table), catalog.server());
         });
   }
 
@@ -101,9 +98,11 @@ public final class StatementWrite implements DatabaseWrite {
 
       @Override
       public void load(Session session) throws SQLException {
+        TransactionMark mark = TransactionMark.before(session, written);
         try (PreparedStatement prepared = statement.prepare(session)) {
           staged.read(statement.targets()).forEach(batch -> execute(prepared, batch));
         }
+        mark.check();
       }
 
       @Override
@@ -115,6 +114,7 @@ public final class StatementWrite implements DatabaseWrite {
 
   /** Drivers refuse to batch a statement that may give a result. */
   private void execute(PreparedStatement prepared, Batch arguments) throws SQLException {
+    boolean isBatched = written.target() != null && !written.hasClause("RETURNING", "OUTPUT");
     for (int row = 0; row < arguments.size(); row++) {
       database.dialect().bindRow(prepared, 0, arguments, row);
       if (isBatched) {

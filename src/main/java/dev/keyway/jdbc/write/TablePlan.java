@@ -119,7 +119,7 @@ public record TablePlan(
   }
 
   Loader loader() {
-    return Loader.of(dialect, table, staged());
+    return dialect.loader(table, staged());
   }
 
   @Override

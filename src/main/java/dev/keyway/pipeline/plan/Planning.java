@@ -5,6 +5,7 @@ import dev.keyway.data.Variables;
 import dev.keyway.io.Source;
 import dev.keyway.jdbc.Database;
 import dev.keyway.jdbc.read.DatabaseSource;
+import dev.keyway.jdbc.read.QueryColumns;
 import dev.keyway.pipeline.Binding;
 import dev.keyway.pipeline.StepSetting;
 import dev.keyway.pipeline.yaml.ConfigNode;
@@ -20,7 +21,10 @@ record Planning(
     Plan plan,
     StaleReadCheck staleness) {
 
-  /** Something is absent that a skipped {@code before} or an earlier pipeline might have made. */
+  /**
+   * Something is absent that a skipped {@code before} or an earlier pipeline might have made, or
+   * only running a procedure would tell.
+   */
   static final class Unchecked extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
@@ -45,7 +49,7 @@ record Planning(
 
   /** The source that a {@code read} step or a reference describes. */
   Source open(ConfigNode source) {
-    Supplier<Source> opener = new Sources(binding, variables).describe(source);
+    Supplier<Source> opener = new Sources(binding, variables).describe(source, isPreview);
     source.find("connection").ifPresent(this::workersDatabase);
     Source opened =
         source.has("file") ? reach(purpose.mayLackFiles(), opener) : askDatabase(opener);
@@ -68,7 +72,10 @@ record Planning(
     try {
       return work.get();
     } catch (KeywayException e) {
-      throw mayBeAbsent && e.kind() == KeywayException.Kind.INVALID ? new Unchecked(e) : e;
+      throw e instanceof QueryColumns.NotRun
+              || (mayBeAbsent && e.kind() == KeywayException.Kind.INVALID)
+          ? new Unchecked(e)
+          : e;
     }
   }
 }

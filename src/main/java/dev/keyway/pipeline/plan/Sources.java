@@ -38,7 +38,7 @@ final class Sources {
   }
 
   /** Checks the settings now, and returns what reads the header or asks the database. */
-  Supplier<Source> describe(ConfigNode source) {
+  Supplier<Source> describe(ConfigNode source, boolean isPreview) {
     if (source.has("file")) {
       allowOnly(source, FileShapes.SOURCE, "a file");
       FileSettings settings = FileShapes.source(source, scope);
@@ -58,7 +58,13 @@ final class Sources {
     if (source.has("where")) {
       throw source.get("where").invalid("where belongs with table; put the condition in the query");
     }
-    return () -> DatabaseSource.query(database, source.get("query").text(), partitionBy, variables);
+    return () ->
+        DatabaseSource.query(
+            database,
+            source.get("query").text(),
+            partitionBy,
+            variables,
+            isPreview || !database.isDryRun());
   }
 
   private static void allowOnly(ConfigNode source, Shape.Keys keys, String what) {

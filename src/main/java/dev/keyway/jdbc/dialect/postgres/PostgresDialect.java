@@ -16,6 +16,7 @@ import dev.keyway.jdbc.Loader;
 import dev.keyway.jdbc.ResultReader;
 import dev.keyway.jdbc.Session;
 import dev.keyway.jdbc.SqlFailures;
+import dev.keyway.jdbc.TransactionMark;
 import dev.keyway.jdbc.sql.ColumnCoercion;
 import dev.keyway.jdbc.sql.DialectFeature;
 import dev.keyway.jdbc.sql.JoinedUpdate;
@@ -461,5 +462,11 @@ public final class PostgresDialect extends Dialect {
             + " FROM "
             + from);
     return name;
+  }
+
+  /** A procedure that tries to end its caller's transaction fails. */
+  @Override
+  public TransactionMark mark(Session session) {
+    return TransactionMark.NEEDLESS;
   }
 }

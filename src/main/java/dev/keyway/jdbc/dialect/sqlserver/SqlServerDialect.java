@@ -1,5 +1,7 @@
 package dev.keyway.jdbc.dialect.sqlserver;
 
+import dev.keyway.data.Batch;
+import dev.keyway.data.Column;
 import dev.keyway.data.Type;
 import dev.keyway.data.Value;
 import dev.keyway.expression.syntax.SqlScanner;
@@ -7,36 +9,39 @@ import dev.keyway.jdbc.Catalog;
 import dev.keyway.jdbc.Dialect;
 import dev.keyway.jdbc.Drivers;
 import dev.keyway.jdbc.Loader;
+import dev.keyway.jdbc.ResultReader;
 import dev.keyway.jdbc.Session;
-import dev.keyway.jdbc.sql.ColumnCoercion;
+import dev.keyway.jdbc.SqlFailures;
+import dev.keyway.jdbc.TransactionMark;
+import dev.keyway.jdbc.UndescribedResult;
 import dev.keyway.jdbc.sql.DialectFeature;
 import dev.keyway.jdbc.sql.JoinedUpdate;
+import dev.keyway.jdbc.sql.Sequence;
 import dev.keyway.jdbc.sql.Sql;
 import dev.keyway.jdbc.sql.SqlColumn;
 import dev.keyway.jdbc.sql.SqlType;
 import dev.keyway.jdbc.sql.Table;
 import dev.keyway.jdbc.sql.TableName;
 import dev.keyway.jdbc.sql.UserSql;
-import java.nio.charset.Charset;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.SQLException;
-import java.sql.Types;
 import java.time.Duration;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
-import java.util.UUID;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** SQL Server 2016 and later, and Azure SQL. */
-public final class SqlServerDialect extends Dialect {
-  private static final int DATETIMEOFFSET = -155;
-  private static final int LONGEST_SIZED = 8000;
+public class SqlServerDialect extends Dialect {
   private static final Set<Integer> DUPLICATE_KEY = Set.of(2601, 2627);
+  private static final int NO_SUCH_OBJECT = 208;
+  private static final int FIRST_UNDESCRIBED = 11_502;
+  private static final int LAST_UNDESCRIBED = 11_599;
 
   public SqlServerDialect() {
     super(
@@ -51,9 +56,28 @@ public final class SqlServerDialect extends Dialect {
     return subprotocol.equals("sqlserver");
   }
 
+  /** {@link SqlServerParameters} chooses which texts go as Unicode. */
   @Override
   public Map<String, String> defaults() {
-    return Map.of("applicationName", "Keyway", "sendTimeAsDatetime", "false");
+    return Map.of(
+        "applicationName",
+        "Keyway",
+        "sendTimeAsDatetime",
+        "false",
+        "sendStringParametersAsUnicode",
+        "false");
+  }
+
+  @Override
+  public Optional<String> advise(SQLException refusal) {
+    return ConnectionAdvice.of(refusal);
+  }
+
+  @Override
+  public Dialect forServer(Session session) throws SQLException {
+    return session.text(Sql.of("SELECT @@VERSION")).startsWith("Babelfish")
+        ? new BabelfishDialect()
+        : this;
   }
 
   @Override
@@ -73,52 +97,9 @@ public final class SqlServerDialect extends Dialect {
     return session.text(Sql.of("SELECT CONCAT(@@SERVERNAME, '/', DB_NAME())"));
   }
 
-  /** A name without a schema is looked for in the user's own, and then in dbo. */
   @Override
   public Catalog catalog(Session session) {
-    return new Catalog(session) {
-      @Override
-      public List<TableName> unqualified(TableName place) throws SQLException {
-        Map<String, TableName> tables = new LinkedHashMap<>();
-        for (String schema : new LinkedHashSet<>(List.of(place.schema(), "dbo"))) {
-          tables("", schema)
-              .forEach(table -> tables.putIfAbsent(table.name().toLowerCase(Locale.ROOT), table));
-        }
-        return List.copyOf(tables.values());
-      }
-    };
-  }
-
-  /** A VARCHAR would silently store a question mark for a character outside its code page. */
-  @Override
-  public Table refine(Session session, Table table) throws SQLException {
-    String catalog = table.name().catalog().isEmpty() ? "" : quote(table.name().catalog()) + ".";
-    Map<String, String> pages = new HashMap<>();
-    session
-        .texts(
-            Sql.of(
-                "SELECT name, CAST(COLLATIONPROPERTY(collation_name, 'CodePage') AS int) FROM ",
-                catalog,
-                "sys.columns WHERE object_id = OBJECT_ID(",
-                Value.text(table.name().sql(this)),
-                ")"))
-        .forEach(row -> pages.put(row.get(0), charset(row.get(1))));
-    return table.map(
-        column -> {
-          String charset = pages.get(column.name());
-          if (column.type().name().matches("char|varchar|text")
-              && charset != null
-              && Charset.isSupported(charset)) {
-            return column.withType(column.type().withCharset(charset));
-          }
-          return column.type().name().matches("timestamp|rowversion")
-              ? column.withFill(SqlColumn.Fill.COMPUTED)
-              : column;
-        });
-  }
-
-  private static String charset(String codePage) {
-    return codePage.equals("850") ? "IBM850" : "windows-" + codePage;
+    return new SqlServerCatalog(session);
   }
 
   @Override
@@ -128,31 +109,105 @@ public final class SqlServerDialect extends Dialect {
 
   @Override
   public SqlType type(int code, String name, int precision, int scale) {
-    SqlType type =
-        super.type(
-            code == DATETIMEOFFSET ? Types.TIMESTAMP_WITH_TIMEZONE : code,
-            name,
-            precision > LONGEST_SIZED ? 0 : precision,
-            scale);
-    return switch (name) {
-      case "tinyint" -> type.as(Type.INT, SqlType.Form.UNSIGNED, Byte.SIZE);
-      case "uniqueidentifier" -> type.as(Type.UUID, SqlType.Form.PLAIN, 0);
-      case "nchar", "nvarchar" -> type.withCharset(ColumnCoercion.UTF_16);
-      case "text", "ntext", "xml", "sql_variant" -> type.as(Type.TEXT, SqlType.Form.OPAQUE, 0);
-      default -> type;
-    };
+    return SqlServerTypes.of(code, name, precision, scale);
   }
 
   @Override
   public String declare(Type type) {
-    return switch (type.kind()) {
-      case TEXT -> "NVARCHAR(MAX)";
-      case BOOLEAN -> "BIT";
-      case TIMESTAMP -> "DATETIME2";
-      case TIMESTAMPTZ -> "DATETIMEOFFSET";
-      case UUID -> "UNIQUEIDENTIFIER";
-      case BYTES -> "VARBINARY(MAX)";
-      default -> super.declare(type);
+    return SqlServerTypes.declare(type);
+  }
+
+  /** The driver's own description puts NULL for each parameter, and fails on WITH. */
+  @Override
+  public List<SqlColumn> describe(Session session, Sql query) throws SQLException {
+    Sql typed = settle(session, query);
+    List<SqlColumn> columns = describeTyped(session, typed);
+    return !SqlServerParameters.hasOpenScale(typed)
+        ? columns
+        : columns.stream()
+            .map(
+                column ->
+                    column.type().kind() == Type.Kind.DECIMAL
+                        ? column.withType(column.type().as(Type.DECIMAL, SqlType.Form.PLAIN, 0))
+                        : column)
+            .toList();
+  }
+
+  List<SqlColumn> describeTyped(Session session, Sql query) throws SQLException {
+    try {
+      return session.texts(ask("sp_describe_first_result_set", query, -1)).stream()
+          .map(row -> new SqlColumn(row.get(2), SqlServerTypes.described(row.subList(5, 9))))
+          .toList();
+    } catch (SQLException e) {
+      int code = e.getErrorCode();
+      boolean needsRunning =
+          (code >= FIRST_UNDESCRIBED && code <= LAST_UNDESCRIBED)
+              || (code == NO_SUCH_OBJECT && String.valueOf(e.getMessage()).contains("#"));
+      throw needsRunning ? new UndescribedResult(SqlFailures.describe(e)) : e;
+    }
+  }
+
+  /** Calls a procedure that analyses a statement, with all parameters declared but one or none. */
+  static Sql ask(String procedure, Sql statement, int undeclared) {
+    return Sql.of(
+        "DECLARE @sql nvarchar(max) = ",
+        Value.text(SqlServerParameters.named(statement)),
+        ", @parameters nvarchar(max) = ",
+        Value.text(SqlServerParameters.declarations(statement, undeclared)),
+        "; EXEC sys." + procedure + " @sql, @parameters");
+  }
+
+  @Override
+  public void bind(PreparedStatement statement, int index, Column column, int row)
+      throws SQLException {
+    SqlServerParameters.bind(statement, index, column, row);
+  }
+
+  /** A procedure's arguments cannot be cast, and take the types that it declares. */
+  @Override
+  public Sql settle(Session session, Sql sql) {
+    boolean casts =
+        SqlServerParameters.mayCast(sql)
+            && UserSql.all(sql.text(), this).stream().noneMatch(UserSql::callsProcedure);
+    return casts
+        ? SqlServerParameters.cast(sql, parameter -> deduce(session, sql, parameter))
+        : sql;
+  }
+
+  /** It asks on another connection, because a failure to deduce can end a transaction. */
+  String deduce(Session session, Sql sql, int parameter) {
+    try (Session other = session.database().open()) {
+      List<List<String>> deduced =
+          other.texts(
+              Sql.of(
+                  "SET LOCK_TIMEOUT 5000; ",
+                  ask("sp_describe_undeclared_parameters", sql, parameter)));
+      return deduced.isEmpty() ? "" : deduced.get(0).get(3);
+    } catch (SQLException e) {
+      LoggerFactory.getLogger(SqlServerDialect.class)
+          .warn(
+              "If a timestamp parameter is compared with a datetime column, write CAST(:name AS datetime). The server could not tell: {}",
+              SqlFailures.describe(e));
+      return "";
+    }
+  }
+
+  /** A procedure may give an error after its rows. */
+  @Override
+  public void read(Session session, Sql query, ResultReader reader, Consumer<Batch> consumer)
+      throws SQLException {
+    try (PreparedStatement statement = session.prepare(query)) {
+      reader.stream(statement, consumer);
+      Session.drain(statement, statement.getMoreResults());
+    }
+  }
+
+  @Override
+  public Duration tick(SqlType timestamp) {
+    return switch (timestamp.name()) {
+      case "datetime" -> Duration.ofMillis(3);
+      case "smalldatetime" -> Duration.ofMinutes(1);
+      default -> super.tick(timestamp);
     };
   }
 
@@ -180,7 +235,7 @@ public final class SqlServerDialect extends Dialect {
         .formatted(unicode(text));
   }
 
-  private static String unicode(String text) {
+  static String unicode(String text) {
     return "CAST(" + text + " AS NVARCHAR(MAX))";
   }
 
@@ -189,20 +244,23 @@ public final class SqlServerDialect extends Dialect {
     return "CAST(" + unicode(text) + " AS VARBINARY(MAX))";
   }
 
-  /** A DATETIME counts in 300ths of a second, and equals no bound value until it is rounded. */
+  /** A key outside a DATETIME's range becomes NULL, and finds nothing. */
   @Override
-  public String searched(SqlColumn column) {
-    return column.type().name().equals("datetime")
-        ? "CAST(" + quote(column.name()) + " AS DATETIME2(3))"
-        : super.searched(column);
+  public Sql key(SqlColumn column, Value value) {
+    return column.type().kind().isDated()
+        ? Sql.of(
+            "TRY_CAST(CAST(",
+            value,
+            " AS " + declare(value.type()) + ") AS " + column.type().name() + ")")
+        : super.key(column, value);
   }
 
-  /** An IMAGE cannot be compared, and zeros at the end of bytes count only before a mark. */
+  /** An IMAGE cannot be compared, and a comparison passes over zeros at the end of bytes. */
   @Override
   public String differ(String left, String right, SqlType type) {
     if (type.kind() == Type.Kind.BYTES) {
-      String marked = "CAST(%s AS VARBINARY(MAX)) + 0x01";
-      return super.differ(marked.formatted(left), marked.formatted(right), type);
+      return "(DATALENGTH(%1$s) <> DATALENGTH(%2$s) OR CAST(%1$s AS VARBINARY(MAX)) <> CAST(%2$s AS VARBINARY(MAX)))"
+          .formatted(left, right);
     }
     return type.form() == SqlType.Form.OPAQUE
         ? super.differ(unicode(left), unicode(right), type)
@@ -215,15 +273,35 @@ public final class SqlServerDialect extends Dialect {
     for (TableName table : tables) {
       session.retire();
       session.execute(
-          ("DECLARE @result int; EXEC @result = sp_getapplock @Resource = '%s', @LockMode = 'Exclusive', @LockOwner = 'Session', @LockTimeout = %s;"
+          ("DECLARE @result int; EXEC @result = %ssp_getapplock @Resource = '%s', @LockMode = 'Exclusive', @LockOwner = 'Session', @LockTimeout = %s;"
                   + " IF @result < 0 THROW 50000, 'another run has been writing to the table for too long', 1;")
-              .formatted(table.lockName(), LOCK_WAIT.toMillis()));
+              .formatted(
+                  SqlServerCatalog.sys(table.catalog(), this),
+                  table.lockName(),
+                  LOCK_WAIT.toMillis()));
     }
   }
 
   @Override
   public Loader loader(List<SqlColumn> columns) {
     return new BulkCopyLoader(columns);
+  }
+
+  /**
+   * A bulk copy keeps NULLs for all columns or for none, and Microsoft does not promise that one
+   * which keeps them gives an omitted column its default.
+   */
+  @Override
+  public Loader loader(Table table, List<SqlColumn> columns) {
+    List<String> loaded = SqlColumn.schema(columns).names();
+    boolean omitsDefault =
+        table.columns().stream()
+            .anyMatch(
+                column ->
+                    column.fill() == SqlColumn.Fill.DEFAULT && !loaded.contains(column.name()));
+    return table.takesBulkLoads() && !(omitsDefault && BulkCopyLoader.hasDefault(columns))
+        ? loader(columns)
+        : new StagedCopyLoader(columns);
   }
 
   @Override
@@ -245,6 +323,43 @@ public final class SqlServerDialect extends Dialect {
   @Override
   public Sql update(JoinedUpdate update) {
     return update.withFrom();
+  }
+
+  /** An identity moves by itself. A sequence's current value may be its last or its first. */
+  @Override
+  public @Nullable Sequence sequence(Session session, TableName table, SqlColumn column)
+      throws SQLException {
+    String name =
+        column.fill() == SqlColumn.Fill.DEFAULT && table.catalog().isEmpty()
+            ? inDefault(session, table, column, "\\(*NEXT VALUE FOR (.*])\\)*")
+            : null;
+    return name == null
+        ? null
+        : Sequence.of(
+            session.texts(
+                Sql.of(
+                    "SELECT CAST(current_value AS decimal(38)), CAST(increment AS decimal(38)) FROM sys.sequences WHERE object_id = OBJECT_ID(",
+                    Value.text(name),
+                    ")")),
+            next -> "ALTER SEQUENCE " + name + " RESTART WITH " + next);
+  }
+
+  /** A rollback drops the temporary tables that its transaction made. */
+  @Override
+  public TransactionMark mark(Session session) throws SQLException {
+    String table = "#" + session.newTemporaryName();
+    session.execute("CREATE TABLE " + table + " (n INT)");
+    return () -> !session.text(Sql.of("SELECT OBJECT_ID('tempdb.." + table + "')")).isEmpty();
+  }
+
+  /** The driver's commit ends only the innermost transaction, and the rest would be rolled back. */
+  @Override
+  public String transactionId(Session session) throws SQLException {
+    if (session.count(Sql.of("SELECT @@TRANCOUNT")) > 1) {
+      throw new SQLException(
+          "a BEGIN TRANSACTION has no COMMIT, so nothing can be committed; add one, or remove the BEGIN");
+    }
+    return "";
   }
 
   @Override
