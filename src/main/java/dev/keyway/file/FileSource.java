@@ -32,7 +32,8 @@ import java.util.Map;
 public final class FileSource implements Source {
   /** The settings that apply to every format. */
   static final List<FileOption<?>> OPTIONS =
-      List.of(FileOptions.TYPES, FileOptions.FILE_COLUMN, FileOptions.MISSING_COLUMNS);
+      List.of(
+          FileOptions.TYPES, FileOptions.FILE_COLUMN, FileOptions.MISSING_COLUMNS, Archives.ENTRY);
 
   private final FileSettings settings;
   private final List<Source> files = new ArrayList<>();
@@ -44,7 +45,7 @@ public final class FileSource implements Source {
   /** Reads each file's header. */
   public FileSource(FileSettings settings) {
     this.settings = settings;
-    paths = match(settings.path());
+    paths = match(settings.path()).stream().flatMap(path -> within(path).stream()).toList();
     boolean areOptional = true;
     for (String path : paths) {
       try {
@@ -58,6 +59,14 @@ public final class FileSource implements Source {
     }
     stored = storedSchema(areOptional || FileOptions.keepsMissingColumns(settings));
     schema = declaredSchema();
+  }
+
+  private List<String> within(String path) {
+    try {
+      return Archives.files(path, settings);
+    } catch (IOException e) {
+      throw KeywayException.invalid(Storage.cannotRead(path, e), e);
+    }
   }
 
   private static List<String> match(String glob) {

@@ -2,6 +2,7 @@ package dev.keyway.file;
 
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.Schema;
+import dev.keyway.file.spi.FileOptions;
 import dev.keyway.file.spi.FileSettings;
 import dev.keyway.file.spi.OutputFormat;
 import dev.keyway.io.Draft;
@@ -11,20 +12,35 @@ import dev.keyway.io.Storage;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A file as a destination: written whole as a {@link Draft}, and then published at once. */
 public final class FileWrite {
   private final String path;
   private final OutputFormat format;
+  private final @Nullable Appender appender;
+
+  /** The formats of the later steps that write other sheets of this file, by step. */
+  private final Map<String, OutputFormat> sharers = new LinkedHashMap<>();
 
   /** Checks the settings; changes nothing. */
   public FileWrite(FileSettings settings, Schema schema) {
-    this(settings.path(), Formats.output(settings, schema));
+    this(settings.path(), Formats.output(settings, schema), FileOptions.appends(settings));
   }
 
   FileWrite(String path, OutputFormat format) {
+    this(path, format, false);
+  }
+
+  private FileWrite(String path, OutputFormat format, boolean appends) {
+    appender = appends ? new Appender(path, format) : null;
     this.path = path;
     this.format = format;
     Storage.checkWritable(path);
@@ -32,6 +48,25 @@ public final class FileWrite {
 
   public String path() {
     return path;
+  }
+
+  /** Whether it adds to the file, so that running it twice gives its rows twice. */
+  public boolean appends() {
+    return appender != null;
+  }
+
+  /**
+   * Takes over the publishing of a later step's write to the same file, and returns true, if each
+   * has a sheet of its own. That step still stages its rows through its own sink.
+   */
+  public boolean share(String step, FileWrite later) {
+    boolean fits =
+        Stream.concat(Stream.of(format), sharers.values().stream())
+            .allMatch(later.format::canShareFileWith);
+    if (fits) {
+      sharers.put(step, later.format);
+    }
+    return fits;
   }
 
   public Sink sink() {
@@ -44,9 +79,28 @@ public final class FileWrite {
    * @param draftListener hears the draft's local file, so as to remove it after a failure
    */
   public Draft prepare(List<Part> parts, Consumer<Path> draftListener) {
+    return prepare(parts, step -> List.of(), draftListener);
+  }
+
+  /** The same, with the parts of each step that {@link #share}s the file. */
+  public Draft prepare(
+      List<Part> parts, Function<String, List<Part>> partsOfStep, Consumer<Path> draftListener) {
+    List<OutputFormat.Section> sections = new ArrayList<>();
+    sections.add(new OutputFormat.Section(format, parts));
+    sharers.forEach(
+        (step, other) -> sections.add(new OutputFormat.Section(other, partsOfStep.apply(step))));
     try {
       Draft draft = Draft.of(path, draftListener);
-      draft.write(out -> format.assemble(parts, out));
+      draft.write(
+          out -> {
+            if (appender != null) {
+              appender.assemble(parts, out, draftListener);
+            } else if (sharers.isEmpty()) {
+              format.assemble(parts, out);
+            } else {
+              format.assembleShared(sections, out);
+            }
+          });
       return draft;
     } catch (IOException e) {
       throw failure(e);
@@ -81,7 +135,11 @@ public final class FileWrite {
   /** Replaces the destination with a sealed draft, atomically. */
   public void publish(Draft draft) {
     try {
-      draft.publish();
+      if (appender == null) {
+        draft.publish();
+      } else {
+        appender.publish(draft);
+      }
     } catch (IOException e) {
       throw failure(e);
     }

@@ -9,9 +9,11 @@ import dev.keyway.file.json.JsonFormat;
 import dev.keyway.file.parquet.ParquetFormat;
 import dev.keyway.file.spi.FileFormat;
 import dev.keyway.file.spi.FileOption;
+import dev.keyway.file.spi.FileOptions;
 import dev.keyway.file.spi.FileSettings;
 import dev.keyway.file.spi.OutputFormat;
 import dev.keyway.file.text.TextFile;
+import dev.keyway.file.xml.XmlFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -26,6 +28,7 @@ public final class Formats {
           new ExcelFormat(),
           new ParquetFormat(),
           new JsonFormat(),
+          new XmlFormat(),
           new FixedWidthFormat(),
           new DelimitedFormat());
 
@@ -38,7 +41,7 @@ public final class Formats {
 
   /** Every setting of a file that is written. */
   public static List<FileOption<?>> writeOptions() {
-    return options(List.of(), FileFormat::writeOptions);
+    return options(List.of(FileOptions.MODE), FileFormat::writeOptions);
   }
 
   private static List<FileOption<?>> options(
@@ -82,7 +85,7 @@ public final class Formats {
       Function<FileFormat, List<FileOption<?>>> ofFormat) {
     if (TextFile.isGzip(path) && !format.isText()) {
       throw KeywayException.invalid(
-          path + ": only text and JSON can be gzipped; use the file without .gz");
+          path + ": only text, JSON and XML can be gzipped; use the file without .gz");
     }
     for (FileFormat other : ALL) {
       for (FileOption<?> option : ofFormat.apply(other)) {

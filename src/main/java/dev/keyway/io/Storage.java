@@ -41,6 +41,9 @@ public final class Storage {
   }
 
   private static FileStore store(String path) {
+    if (ZipStore.isEntry(path)) {
+      return ZipStore.INSTANCE;
+    }
     if (isLocal(path)) {
       return LOCAL;
     }
@@ -78,7 +81,8 @@ public final class Storage {
 
   /** Reads a file at any position. */
   public static SeekableByteChannel seekable(String path) throws IOException {
-    ReadableByteChannel channel = channel(path);
+    ReadableByteChannel channel =
+        ZipStore.isEntry(path) ? ZipStore.INSTANCE.unpacked(path) : channel(path);
     if (channel instanceof SeekableByteChannel seekable) {
       return seekable;
     }
@@ -118,7 +122,9 @@ public final class Storage {
   }
 
   public static long size(String path) throws IOException {
-    return isLocal(path) ? Files.size(Path.of(path)) : version(path).size();
+    return isLocal(path) && !ZipStore.isEntry(path)
+        ? Files.size(Path.of(path))
+        : version(path).size();
   }
 
   public static boolean exists(String path) throws IOException {

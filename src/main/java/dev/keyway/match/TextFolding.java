@@ -15,7 +15,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 
 /**
- * Gives equal texts the same bytes: composed Unicode, no trailing spaces, nothing that is ignored.
+ * Gives equal texts the same bytes: composed Unicode, ordinary spaces for no-break ones, no
+ * trailing spaces, nothing that is ignored.
  *
  * <p>{@link #foldUnicode} is the rule. Most characters fold the same whatever stands beside them,
  * so a table remembers what the rule makes of each, and only other texts go through it whole.
@@ -85,12 +86,23 @@ final class TextFolding {
       }
       if (!Bytes.isAscii(bytes, from, length)
           && !keepsEachCharacter(bytes, from, from + length)
-          && !(ignore.isEmpty()
-              && Normalizer.isNormalized(column.getString(row), Normalizer.Form.NFC))) {
+          && !(ignore.isEmpty() && needsNoRule(column.getString(row)))) {
         return false;
       }
     }
     return true;
+  }
+
+  private static boolean needsNoRule(String text) {
+    return Normalizer.isNormalized(text, Normalizer.Form.NFC)
+        && withOrdinarySpaces(text).equals(text);
+  }
+
+  /**
+   * No-break spaces look like ordinary ones, and come with text from web pages and spreadsheets.
+   */
+  private static String withOrdinarySpaces(String text) {
+    return text.replace('\u00A0', ' ').replace('\u2007', ' ').replace('\u202F', ' ');
   }
 
   private boolean keepsEachCharacter(byte[] bytes, int from, int to) {
@@ -209,7 +221,7 @@ final class TextFolding {
     if (ignore.contains(Ignore.SPACES)) {
       folded = WIDE_SPACES.matcher(folded).replaceAll(" ");
     }
-    return Normalizer.normalize(folded, Normalizer.Form.NFC);
+    return Normalizer.normalize(withOrdinarySpaces(folded), Normalizer.Form.NFC);
   }
 
   /** Drops the spaces that do not count, in place, and returns where the text then ends. */

@@ -2,11 +2,13 @@ package dev.keyway.pipeline;
 
 import dev.keyway.file.Formats;
 import dev.keyway.file.spi.FileOption;
+import dev.keyway.file.spi.FileOptions;
 import dev.keyway.file.spi.FileSettings;
 import dev.keyway.pipeline.yaml.ConfigNode;
 import dev.keyway.pipeline.yaml.Shape;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** The settings of files, which their formats declare, as parts of a pipeline file. */
 public final class FileShapes {
@@ -16,11 +18,13 @@ public final class FileShapes {
           "A path or a glob: delimited or fixed-width text, a workbook, Parquet, JSON or XML.",
           Formats.readOptions());
 
-  /** The settings of a file that is written. */
+  /** The settings of a file that is written, but for {@code mode}, which a table has too. */
   public static final Shape.Keys TARGET =
       keys(
           "A .csv, .tsv, .jsonl, .parquet or .xlsx file, published atomically.",
-          Formats.writeOptions());
+          Formats.writeOptions().stream()
+              .filter(option -> !option.equals(FileOptions.MODE))
+              .toList());
 
   private FileShapes() {}
 
@@ -48,6 +52,9 @@ public final class FileShapes {
 
   /** The file that a {@code write} step describes. */
   public static FileSettings target(ConfigNode write, Scope scope) {
+    write.allowOnly(
+        Stream.concat(TARGET.names().stream(), Stream.of(FileOptions.MODE.name())).toList(),
+        "a file");
     return read(write, scope, Formats.writeOptions());
   }
 

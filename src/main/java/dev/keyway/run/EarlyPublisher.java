@@ -25,6 +25,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -93,7 +94,7 @@ final class EarlyPublisher implements AutoCloseable {
         .forEach(
             (step, file) -> {
               if (file.canStartEarly()) {
-                lanes.put(step, new Lane(parts -> write(step, parts)));
+                lanes.put(step, new Lane(parts -> write(step, parts, other -> List.of())));
               }
             });
     table = onlyTable(plan, after);
@@ -127,20 +128,21 @@ final class EarlyPublisher implements AutoCloseable {
     }
   }
 
-  private void write(String step, List<Part> parts) {
+  private void write(String step, List<Part> parts, Function<String, List<Part>> partsOfStep) {
     FileWrite file = requireNonNull(plan.files().get(step));
     Draft draft = drafts.get(step);
     if (draft == null) {
-      drafts.put(step, file.prepare(parts, draftListener));
+      drafts.put(step, file.prepare(parts, partsOfStep, draftListener));
     } else {
       file.extend(draft, parts);
     }
   }
 
   /** Completes a file's draft, once the job has ended. */
-  synchronized void complete(String step, List<Part> parts) {
+  synchronized void complete(String step, Function<String, List<Part>> partsOfStep) {
+    List<Part> parts = partsOfStep.apply(step);
     Lane lane = lanes.get(step);
-    write(step, parts.subList(lane == null ? 0 : lane.await(parts), parts.size()));
+    write(step, parts.subList(lane == null ? 0 : lane.await(parts), parts.size()), partsOfStep);
     requireNonNull(plan.files().get(step)).seal(draft(step));
   }
 

@@ -58,7 +58,8 @@ final class Publication {
   Variables publish(List<Script> after, Variables variables, CommitProtocol protocol) {
     for (String step : plan.files().keySet()) {
       StepFailure.within(
-          plan.step(step), () -> earlyPublisher.complete(step, manifest.stepCounts(step).parts()));
+          plan.step(step),
+          () -> earlyPublisher.complete(step, each -> manifest.stepCounts(each).parts()));
     }
     try (protocol) {
       begin(after, protocol);

@@ -70,6 +70,13 @@ class KeysTest {
   }
 
   @Test
+  void aNoBreakSpaceIsASpace() {
+    assertThat(equal("text", "New\u00A0York\u00A0", "text", "New York"), is(true));
+    assertThat(equal("text", "q\u0301\u202Fb", "text", "q\u0301 b"), is(true));
+    assertThat(equal("text", "a\u00A0b", "text", "ab"), is(false));
+  }
+
+  @Test
   void ignoresOnlyWhatItIsTold() {
     assertThat(equal("text", "Straße", "text", "STRASSE", Ignore.CASE), is(true));
     assertThat(equal("text", "Łódź", "text", "Lodz", Ignore.ACCENTS), is(true));

@@ -258,6 +258,7 @@ class ImporterTest extends ImportFixture {
                 read:
                   file: ${books}
                   sheet: All books
+                  null_values: []
                   types: {price: double}
               - name: stamp
                 derive: {year: ':year + 1'}

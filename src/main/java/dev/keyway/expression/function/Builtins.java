@@ -26,6 +26,7 @@ public final class Builtins {
             NumberFunctions.values(),
             TextFunctions.values(),
             SearchFunctions.values(),
+            JsonFunctions.values(),
             DateFunctions.values())
         .flatMap(Arrays::stream)
         .forEach(function -> BY_NAME.put(function.name(), function));

@@ -1,5 +1,7 @@
 package dev.keyway.file.delimited;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.keyway.data.KeywayException;
 import dev.keyway.file.spi.FileOptions;
 import dev.keyway.file.spi.FileSettings;
@@ -15,6 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The first rows of a delimited file, as one delimiter cuts them. */
@@ -50,7 +53,9 @@ final class DelimitedSample {
   private long bytes;
   private long records;
 
-  /** The last line that the {@code lines} setting left out, while there is no header yet. */
+  /** The first and the last line that {@code lines} left out, while there is no header yet. */
+  private @Nullable Heading firstLeftOut;
+
   private @Nullable Heading leftOut;
 
   private @Nullable KeywayException failure;
@@ -78,8 +83,8 @@ final class DelimitedSample {
       // Perhaps only with this delimiter. If it is the right one, reading the rows says so again.
       failure = unreadable;
     }
-    if (names.isEmpty() && leftOut != null) {
-      takeHeader(leftOut);
+    if (names.isEmpty() && firstLeftOut != null) {
+      takeHeader(firstLeftOut);
     }
     widths.subList(Math.max(0, widths.size() - footer), widths.size()).clear();
   }
@@ -121,21 +126,23 @@ final class DelimitedSample {
 
   /**
    * Looks for the header, and returns whether this record lies below it. It is the first line that
-   * {@code lines} picks, or the line before that one if it has as many fields and is no comment.
+   * {@code lines} picks, unless the first or the last line above that one, comments aside, has as
+   * many fields.
    */
   private boolean findsHeaderAbove(RecordReader reader) {
     Heading heading = Heading.of(reader);
     if (settings.get(FileOptions.HEADER_ROW) == 0 && !filter.passes(reader)) {
       leftOut = COMMENT.matcher(heading.raw()).lookingAt() ? leftOut : heading;
+      firstLeftOut = firstLeftOut == null ? leftOut : firstLeftOut;
       return false;
     }
-    Heading above = leftOut;
-    if (above != null && above.cells().size() == reader.fields()) {
-      takeHeader(above);
-      return true;
-    }
-    takeHeader(heading);
-    return false;
+    Heading found =
+        Stream.of(firstLeftOut, leftOut)
+            .filter(above -> above != null && above.cells().size() == reader.fields())
+            .findFirst()
+            .orElse(heading);
+    takeHeader(requireNonNull(found));
+    return headerLine < reader.line();
   }
 
   private void takeHeader(Heading heading) {

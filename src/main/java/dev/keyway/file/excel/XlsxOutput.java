@@ -32,12 +32,13 @@ import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
 import org.apache.commons.io.output.CloseShieldOutputStream;
 
-/** Writes a workbook of one sheet. Workers spell the cells; the launcher numbers and packs them. */
+/** Writes a sheet of a workbook. Workers spell the cells; the launcher numbers and packs them. */
 public final class XlsxOutput implements OutputFormat, Sink {
   private static final long serialVersionUID = 1L;
   private static final String SCHEMAS = "http://schemas.openxmlformats.org/";
   private static final String MAIN = " xmlns=\"" + SCHEMAS + "spreadsheetml/2006/main\"";
   private static final String LINKS = SCHEMAS + "officeDocument/2006/relationships";
+  private static final String TYPES = "application/vnd.openxmlformats-officedocument.spreadsheetml";
   private static final Pattern SHEET_NAME =
       Pattern.compile("(?!')[^\\[\\]:*?/\\\\\\p{Cntrl}]{1,31}(?<!')");
   private static final byte[] ROW_START = "<row r=\"".getBytes(UTF_8);
@@ -86,7 +87,30 @@ public final class XlsxOutput implements OutputFormat, Sink {
   }
 
   @Override
+  public boolean canShareFileWith(OutputFormat other) {
+    return other instanceof XlsxOutput workbook && !workbook.sheet.equalsIgnoreCase(sheet);
+  }
+
+  @Override
   public void assemble(List<Part> parts, FileChannel target) throws IOException {
+    assembleShared(List.of(new Section(this, parts)), target);
+  }
+
+  @Override
+  public void assembleShared(List<Section> sections, FileChannel target) throws IOException {
+    List<XlsxOutput> sheets = sections.stream().map(each -> (XlsxOutput) each.format()).toList();
+    StringBuilder types = new StringBuilder();
+    StringBuilder links = new StringBuilder(link(sheets.size() + 1, "styles", "styles.xml"));
+    StringBuilder tabs = new StringBuilder();
+    for (int id = 1; id <= sheets.size(); id++) {
+      types.append(
+          "<Override PartName=\"/xl/worksheets/sheet%s.xml\" ContentType=\"%s.worksheet+xml\"/>"
+              .formatted(id, TYPES));
+      links.append(link(id, "worksheet", "worksheets/sheet" + id + ".xml"));
+      tabs.append(
+          "<sheet name=\"%s\" sheetId=\"%2$s\" r:id=\"rId%2$s\"/>"
+              .formatted(XlsxCells.escape(sheets.get(id - 1).sheet), id));
+    }
     try (ZipOutputStream zip =
         new ZipOutputStream(
             new BufferedOutputStream(
@@ -101,29 +125,27 @@ public final class XlsxOutput implements OutputFormat, Sink {
           <Default Extension="xml" ContentType="application/xml"/>\
           <Override PartName="/xl/workbook.xml" ContentType="%2$s.sheet.main+xml"/>\
           <Override PartName="/xl/styles.xml" ContentType="%2$s.styles+xml"/>\
-          <Override PartName="/xl/worksheets/sheet1.xml" ContentType="%2$s.worksheet+xml"/></Types>"""
-              .formatted(SCHEMAS, "application/vnd.openxmlformats-officedocument.spreadsheetml"));
+          %3$s</Types>"""
+              .formatted(SCHEMAS, TYPES, types));
       start(zip, "_rels/.rels", links(link(1, "officeDocument", "xl/workbook.xml")));
-      start(
-          zip,
-          "xl/_rels/workbook.xml.rels",
-          links(link(1, "worksheet", "worksheets/sheet1.xml") + link(2, "styles", "styles.xml")));
+      start(zip, "xl/_rels/workbook.xml.rels", links(links.toString()));
       start(
           zip,
           "xl/workbook.xml",
-          "<workbook%s xmlns:r=\"%s\"><sheets><sheet name=\"%s\" sheetId=\"1\" r:id=\"rId1\"/></sheets></workbook>"
-              .formatted(MAIN, LINKS, XlsxCells.escape(sheet)));
+          "<workbook%s xmlns:r=\"%s\"><sheets>%s</sheets></workbook>".formatted(MAIN, LINKS, tabs));
       start(
           zip, "xl/styles.xml", "<styleSheet" + MAIN + ">" + XlsxCells.styles() + "</styleSheet>");
-      // Excel shows a date as ##### in a column of its default width.
-      start(
-          zip,
-          "xl/worksheets/sheet1.xml",
-          "<worksheet"
-              + MAIN
-              + "><sheetFormatPr defaultColWidth=\"20\" defaultRowHeight=\"15\"/><sheetData>");
-      writeRows(parts, zip);
-      zip.write("</sheetData></worksheet>".getBytes(UTF_8));
+      for (int i = 0; i < sheets.size(); i++) {
+        // Excel shows a date as ##### in a column of its default width.
+        start(
+            zip,
+            "xl/worksheets/sheet" + (i + 1) + ".xml",
+            "<worksheet"
+                + MAIN
+                + "><sheetFormatPr defaultColWidth=\"20\" defaultRowHeight=\"15\"/><sheetData>");
+        sheets.get(i).writeRows(sections.get(i).parts(), zip);
+        zip.write("</sheetData></worksheet>".getBytes(UTF_8));
+      }
     }
   }
 

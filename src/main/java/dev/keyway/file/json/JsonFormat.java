@@ -31,6 +31,8 @@ public final class JsonFormat implements FileFormat {
   @Override
   public List<FileOption<?>> readOptions() {
     return List.of(
+        FileOptions.RECORDS,
+        FileOptions.RECORDS,
         FileOptions.ENCODING,
         FileOptions.DECIMAL_SEPARATOR,
         FileOptions.DATE_FORMAT,

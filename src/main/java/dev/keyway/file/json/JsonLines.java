@@ -12,9 +12,6 @@ import dev.keyway.data.Column;
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.Type;
 import dev.keyway.file.text.RecordReader;
-import dev.keyway.file.text.SplitScanner;
-import dev.keyway.file.text.TextFile;
-import dev.keyway.file.text.TextSyntax;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.Arrays;
@@ -26,26 +23,33 @@ import org.jspecify.annotations.Nullable;
  */
 final class JsonLines implements Closeable {
 
+  static final String PAST_LIMITS =
+      "is past the limit of 100 levels of nesting, 1,000 digits in a number or 50,000 characters in a key";
+
   private static final int DEEPEST = 100;
-  private static final JsonFactory JSON =
+
+  static final JsonFactory JSON =
       JsonFactory.builder()
           .disable(JsonFactory.Feature.CHARSET_DETECTION)
           .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
           .streamReadConstraints(
               StreamReadConstraints.builder()
                   .maxNestingDepth(DEEPEST)
+                  .maxStringLength(RecordReader.LONGEST_RECORD)
                   .maxNumberLength(Type.MAX_PRECISION)
                   .build())
           .build();
 
   private final RecordReader reader;
+  private final boolean isDocument;
   private final JsonMembers members = new JsonMembers();
   private final FlatJson flat = new FlatJson(members);
   private final ByteBuilder respelled = new ByteBuilder(0);
   private @Nullable String problem;
 
-  JsonLines(TextFile file, SplitScanner.Range range) throws IOException {
-    reader = new RecordReader(file, TextSyntax.LINES, range.from(), range.to(), range.firstLine());
+  JsonLines(JsonRange range) throws IOException {
+    reader = range.open();
+    isDocument = range.array() != null;
   }
 
   /** Reads on into a new buffer, once {@link #next} is false. Returns false if nothing is left. */
@@ -76,8 +80,7 @@ final class JsonLines implements Closeable {
       }
       problem = first == JsonToken.START_OBJECT ? parseMembers(json, from) : malformed();
     } catch (StreamConstraintsException e) {
-      problem =
-          "the line is past the limit of 100 levels of nesting, 1,000 digits in a number or 50,000 characters in a key";
+      problem = "the line " + PAST_LIMITS;
     } catch (IOException e) {
       problem = malformed();
     }
@@ -146,7 +149,9 @@ final class JsonLines implements Closeable {
 
   private String malformed() {
     return KeywayException.quote(raw())
-        + " is not one JSON object; JSON Lines has one whole object on each line";
+        + (isDocument
+            ? " is not an object; set records to the path of an array of objects"
+            : " is not one JSON object; JSON Lines has one whole object on each line");
   }
 
   /** What is wrong with the line, or null if {@link #members} holds it. */

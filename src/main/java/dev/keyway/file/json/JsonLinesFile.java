@@ -8,11 +8,8 @@ import dev.keyway.data.TextFormat;
 import dev.keyway.data.Type;
 import dev.keyway.file.spi.FileOptions;
 import dev.keyway.file.spi.FileSettings;
-import dev.keyway.file.spi.Headers;
 import dev.keyway.file.spi.TypedSplit;
-import dev.keyway.file.text.SplitScanner;
 import dev.keyway.file.text.TextFile;
-import dev.keyway.file.text.TextSyntax;
 import dev.keyway.io.Size;
 import dev.keyway.io.Source;
 import dev.keyway.io.Split;
@@ -24,23 +21,23 @@ import java.util.TreeSet;
 import java.util.stream.IntStream;
 
 /**
- * One file of JSON objects, a line each. Opening it reads it once through, so its columns are all
- * the keys that it has anywhere, and a column has a type only if every value bears that out.
+ * One file of JSON objects, in lines or in an array. Opening it reads it once through, so its
+ * columns are all the keys that it has anywhere, and a column has a type only if every value bears
+ * that out.
  */
 public final class JsonLinesFile implements Source {
-  private static final long SPLIT_BYTES = 16 << 20;
 
   private final TextFile file;
   private final TextFormat format;
-  private final List<SplitScanner.Range> ranges;
+  private final List<JsonRange> ranges;
   private final JsonSurvey survey;
   private final Schema schema;
 
   public JsonLinesFile(String path, FileSettings settings) throws IOException {
     file = TextFile.open(path, settings.get(FileOptions.ENCODING));
     format = settings.format();
-    ranges = SplitScanner.ranges(file, TextSyntax.LINES, SPLIT_BYTES);
-    survey = JsonSurvey.of(file, ranges);
+    ranges = JsonRange.of(file, JsonArray.of(file, settings));
+    survey = JsonSurvey.of(ranges);
     Set<String> declared = new TreeSet<>(settings.get(FileOptions.TYPES).keySet());
     List<Field> fields = new ArrayList<>();
     for (String key : survey.rows() == 0 ? declared : survey.kinds().keySet()) {
@@ -79,9 +76,16 @@ public final class JsonLinesFile implements Source {
   @Override
   public List<Split> splits(int[] columns, int parallelism) {
     List<Split> splits = new ArrayList<>();
-    for (SplitScanner.Range range : ranges) {
-      Split texts =
-          new JsonLinesSplit(file, Headers.schema(schema.select(columns).names(), format), range);
+    // A column that is all JSON's own numbers is exact, however they are spelled.
+    Schema stored =
+        new Schema(
+            schema.select(columns).fields().stream()
+                .map(
+                    field ->
+                        field.type().isUndeclared() ? field : new Field(field.name(), Type.TEXT))
+                .toList());
+    for (JsonRange range : ranges) {
+      Split texts = new JsonLinesSplit(range, stored, format);
       splits.add(
           new TypedSplit(
               texts,

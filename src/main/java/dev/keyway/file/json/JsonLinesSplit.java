@@ -7,8 +7,6 @@ import dev.keyway.data.Schema;
 import dev.keyway.data.TextFormat;
 import dev.keyway.file.spi.NativeSpelling;
 import dev.keyway.file.text.RecordReader;
-import dev.keyway.file.text.SplitScanner;
-import dev.keyway.file.text.TextFile;
 import dev.keyway.io.Split;
 import java.io.IOException;
 import java.util.Arrays;
@@ -20,20 +18,19 @@ import org.jspecify.annotations.Nullable;
  * A range of a JSON Lines file, with the values of some keys as text. An absent key is NULL. Its
  * batches point into the bytes as they were read.
  */
-record JsonLinesSplit(TextFile file, Schema schema, SplitScanner.Range range) implements Split {
+record JsonLinesSplit(JsonRange range, Schema schema, TextFormat format) implements Split {
   private static final int MOST_VALUES = 1 << 18;
   private static final int ABSENT = -1;
 
   @Override
   public String place() {
-    return file.path() + ", line";
+    return range.place();
   }
 
   @Override
   public void read(Receiver receiver) throws IOException {
-
-    try (JsonLines lines = new JsonLines(file, range)) {
-      Rows rows = new Rows(lines, schema);
+    try (JsonLines lines = new JsonLines(range)) {
+      Rows rows = new Rows(lines, schema, format);
       while (lines.fill()) {
         boolean isFull;
         do {
@@ -49,7 +46,7 @@ record JsonLinesSplit(TextFile file, Schema schema, SplitScanner.Range range) im
     while (!rows.isFull() && lines.next()) {
       String problem = lines.problem() == null ? rows.add() : lines.problem();
       if (problem != null) {
-        receiver.reject(file.path(), lines.number(), lines.raw(), problem);
+        receiver.reject(range.file().path(), lines.number(), lines.raw(), problem);
       }
     }
     return rows.isFull();
@@ -78,12 +75,12 @@ record JsonLinesSplit(TextFile file, Schema schema, SplitScanner.Range range) im
     private final long[] records;
     private int size;
 
-    Rows(JsonLines lines, Schema schema) {
+    Rows(JsonLines lines, Schema schema, TextFormat format) {
       this.lines = lines;
       this.schema = schema;
       members = lines.members();
       int width = schema.size();
-      spelling = new NativeSpelling(width == 0 ? TextFormat.STANDARD : schema.type(0).format());
+      spelling = new NativeSpelling(format);
       firstOfName = new int[width];
       Arrays.setAll(firstOfName, i -> positions.computeIfAbsent(schema.name(i), name -> i));
       sources = new int[width];

@@ -2,8 +2,6 @@ package dev.keyway.file.json;
 
 import dev.keyway.data.KeywayException;
 import dev.keyway.file.text.RecordReader;
-import dev.keyway.file.text.SplitScanner;
-import dev.keyway.file.text.TextFile;
 import it.unimi.dsi.fastutil.objects.Object2IntLinkedOpenHashMap;
 import it.unimi.dsi.fastutil.objects.Object2IntMap;
 import java.io.IOException;
@@ -23,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 final class JsonSurvey {
   private static final int MOST_KEY_CHARACTERS = 4 << 20;
 
-  private final TextFile file;
+  private final String place;
   private final Object2IntMap<String> kinds = new Object2IntLinkedOpenHashMap<>();
   private long keyCharacters;
   private long rows;
@@ -36,22 +34,21 @@ final class JsonSurvey {
 
   private int[] noted = {};
 
-  private JsonSurvey(TextFile file) {
-    this.file = file;
+  private JsonSurvey(String place) {
+    this.place = place;
   }
 
   /** Reads the ranges on every core. Fails if the file has lines, and none is an object. */
-  static JsonSurvey of(TextFile file, List<SplitScanner.Range> ranges) throws IOException {
-    JsonSurvey whole = new JsonSurvey(file);
+  static JsonSurvey of(List<JsonRange> ranges) throws IOException {
+    JsonSurvey whole = new JsonSurvey(ranges.get(0).place());
     int threads = Runtime.getRuntime().availableProcessors();
     ExecutorService pool = Executors.newFixedThreadPool(threads);
     try {
       Deque<Future<JsonSurvey>> started = new ArrayDeque<>();
-      for (Iterator<SplitScanner.Range> rest = ranges.iterator();
-          rest.hasNext() || !started.isEmpty(); ) {
+      for (Iterator<JsonRange> rest = ranges.iterator(); rest.hasNext() || !started.isEmpty(); ) {
         if (rest.hasNext() && started.size() < 2 * threads) {
-          SplitScanner.Range range = rest.next();
-          started.add(pool.submit(() -> new JsonSurvey(file).read(range)));
+          JsonRange range = rest.next();
+          started.add(pool.submit(() -> new JsonSurvey(range.place()).read(range)));
         } else {
           whole.add(await(started.remove()));
         }
@@ -82,8 +79,8 @@ final class JsonSurvey {
     }
   }
 
-  private JsonSurvey read(SplitScanner.Range range) throws IOException {
-    try (JsonLines lines = new JsonLines(file, range)) {
+  private JsonSurvey read(JsonRange range) throws IOException {
+    try (JsonLines lines = new JsonLines(range)) {
       while (lines.fill()) {
         readBuffer(lines);
       }
@@ -144,7 +141,7 @@ final class JsonSurvey {
   }
 
   private String place() {
-    return file.path() + ", line " + lastLine + ": ";
+    return place + " " + lastLine + ": ";
   }
 
   /** The kinds of {@link JsonMembers} that each key has, in the order in which the keys appear. */

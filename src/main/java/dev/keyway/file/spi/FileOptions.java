@@ -73,7 +73,16 @@ public final class FileOptions {
           .orElse(true)
           .lenient();
 
+  public static final FileOption<String> MODE =
+      FileOption.choice(
+          "mode", "append adds to the file. The default is replace.", "replace", "append");
+
   private FileOptions() {}
+
+  /** Whether written rows follow those that the file has. */
+  public static boolean appends(FileSettings settings) {
+    return settings.get(MODE).equals("append");
+  }
 
   /** Whether a column that a file lacks is NULL there. */
   public static boolean keepsMissingColumns(FileSettings settings) {

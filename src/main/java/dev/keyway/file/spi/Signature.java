@@ -8,9 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A kind of file that is not text, known by its first bytes. */
 public enum Signature {
-  ZIP(
-      "PK\u0003\u0004",
-      "a workbook or a zip archive; end a workbook's name in .xlsx, and unpack an archive"),
+  ZIP("PK\u0003\u0004", "a workbook or a zip archive; end its name in .xlsx or .zip"),
   OFFICE(
       "\u00D0\u00CF\u0011\u00E0",
       "an Excel 97-2003 workbook or another Office file; end a workbook's name in .xls"),

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.keyway.file.spi.Signature;
 import dev.keyway.io.Storage;
+import dev.keyway.io.ZipStore;
 import java.io.BufferedInputStream;
 import java.io.EOFException;
 import java.io.IOException;
@@ -21,7 +22,7 @@ import org.apache.commons.io.input.ReadAheadInputStream;
 import org.apache.commons.io.input.ReaderInputStream;
 
 /**
- * A text file, possibly gzipped, as a stream of UTF-8.
+ * A text file, possibly gzipped or in a zip archive, as a stream of UTF-8.
  *
  * @param start where its text begins, after a byte order mark
  */
@@ -50,9 +51,13 @@ public record TextFile(String path, String charset, int start, long size) implem
     return path.toLowerCase(Locale.ROOT).endsWith(".gz");
   }
 
+  private boolean isPacked() {
+    return isGzip(path) || ZipStore.isEntry(path);
+  }
+
   /** Whether a reader can begin at any line, because ASCII bytes always stand for themselves. */
   boolean isSplittable() {
-    return !isGzip(path)
+    return !isPacked()
         && (charset.equals("UTF-8")
             || charset.startsWith("windows-125")
             || charset.startsWith("ISO-8859-"));
@@ -64,13 +69,13 @@ public record TextFile(String path, String charset, int start, long size) implem
   }
 
   /** The bytes as they are stored, but unzipped, from a position. */
-  InputStream stored(long from) throws IOException {
-    if (!isGzip(path)) {
+  public InputStream stored(long from) throws IOException {
+    if (!isPacked()) {
       return Storage.open(path, from);
     }
     InputStream in = Storage.open(path);
     try {
-      in = new GZIPInputStream(new BufferedInputStream(in, 1 << 16), 1 << 16);
+      in = isGzip(path) ? new GZIPInputStream(new BufferedInputStream(in, 1 << 16), 1 << 16) : in;
       in.skipNBytes(from);
       return in;
     } catch (IOException notGzip) {
@@ -80,8 +85,8 @@ public record TextFile(String path, String charset, int start, long size) implem
   }
 
   /** A range in UTF-8. Bytes that are UTF-8 already pass unchecked. */
-  InputStream read(long from, long to) throws IOException {
-    InputStream stored = isGzip(path) ? readAhead(stored(from)) : stored(from);
+  public InputStream read(long from, long to) throws IOException {
+    InputStream stored = isPacked() ? readAhead(stored(from)) : stored(from);
     InputStream range =
         to == END
             ? stored
@@ -110,7 +115,7 @@ public record TextFile(String path, String charset, int start, long size) implem
   }
 
   /** What to say of bytes that are not in the character set. */
-  String wrongEncoding() {
+  public String wrongEncoding() {
     return "the bytes are not "
         + charset
         + " text; set the file's encoding, such as 1252 for a file from Western Windows";

@@ -16,16 +16,23 @@ import dev.keyway.file.spi.Headers;
 import dev.keyway.file.spi.OutputFormat;
 import dev.keyway.io.Part;
 import dev.keyway.io.Sink;
+import dev.keyway.io.Storage;
+import java.io.BufferedReader;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InputStreamReader;
 import java.io.OutputStream;
+import java.io.Reader;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
+import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.nio.charset.CharsetEncoder;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.zip.GZIPOutputStream;
 import org.apache.commons.io.output.CloseShieldOutputStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Stores lines of text in the encoding that a file wants. Each piece is a gzip member of its own,
@@ -51,7 +58,92 @@ public abstract class TextOutput implements OutputFormat, Sink {
     String named = Encodings.named(settings.get(FileOptions.ENCODING)).name();
     charset = named.equals("UTF-16") ? "UTF-16LE" : named;
     gzip = TextFile.isGzip(settings.path());
-    lineEnd = (settings.get(TextOptions.LINE_END).equals("crlf") ? "\r\n" : "\n").getBytes(UTF_8);
+    String existing = FileOptions.appends(settings) ? firstLine(settings.path()) : "";
+    boolean isCrLf =
+        settings.find(TextOptions.LINE_END).map("crlf"::equals).orElse(existing.endsWith("\r\n"));
+    lineEnd = (isCrLf ? "\r\n" : "\n").getBytes(UTF_8);
+  }
+
+  /** The first line of a file that is appended to, with its end; nothing if there is no file. */
+  private String firstLine(String path) {
+    try {
+      if (!Storage.exists(path) || Storage.size(path) == 0) {
+        return "";
+      }
+      try (Reader text = new BufferedReader(openExisting(path))) {
+        StringBuilder line = new StringBuilder();
+        for (int next = 0;
+            next != '\n'
+                && line.length() < RecordReader.LONGEST_RECORD
+                && (next = text.read()) >= 0; ) {
+          line.append((char) next);
+        }
+        return line.toString();
+      }
+    } catch (CharacterCodingException e) {
+      throw otherEncoding(path, e);
+    } catch (IOException e) {
+      throw KeywayException.invalid(Storage.cannotRead(path, e), e);
+    }
+  }
+
+  private Reader openExisting(String path) throws IOException {
+    TextFile file = TextFile.open(path, charset);
+    if (!file.charset().equals(charset)) {
+      throw otherEncoding(path, null);
+    }
+    return new InputStreamReader(file.stored(file.start()), Charset.forName(charset).newDecoder());
+  }
+
+  private KeywayException otherEncoding(String path, @Nullable Throwable cause) {
+    return new KeywayException(
+        KeywayException.Kind.INVALID,
+        "cannot append to %s: it is not %s text; set encoding to the one that it has"
+            .formatted(path, charset),
+        cause);
+  }
+
+  /** Reads the whole file, to check its encoding and to learn whether its last line is ended. */
+  @Override
+  public final byte[] continuation(String path) throws IOException {
+    ByteBuilder own = new ByteBuilder(0);
+    printHeader(own);
+    String existing = firstLine(path);
+    String names = own.toString().lines().findFirst().orElse("");
+    if (header
+        && !existing.isEmpty()
+        && !withoutQuotes(existing).equalsIgnoreCase(withoutQuotes(names))) {
+      throw KeywayException.invalid(
+          "cannot append to %s: its header is %s, and these rows have %s; select the same columns in the same order, and set the same delimiter"
+              .formatted(
+                  path, KeywayException.quote(existing.strip()), KeywayException.quote(names)));
+    }
+    char last = '\n';
+    try (Reader text = openExisting(path)) {
+      char[] buffer = new char[1 << 16];
+      for (int count = text.read(buffer); count > 0; count = text.read(buffer)) {
+        last = buffer[count - 1];
+      }
+    } catch (CharacterCodingException e) {
+      throw otherEncoding(path, e);
+    }
+    if (!existing.isEmpty()) {
+      own.resize(0);
+      own.write(last == '\n' ? new byte[0] : lineEnd);
+    }
+    ByteArrayOutputStream stored = new ByteArrayOutputStream();
+    drain(own, stored);
+    return stored.toByteArray();
+  }
+
+  private static String withoutQuotes(String header) {
+    return header.replaceAll("[\"' \\r\\n]", "");
+  }
+
+  private void printHeader(ByteBuilder out) {
+    if (header) {
+      printEncodable(Headers.row(schema), Rejects.FAIL, out);
+    }
   }
 
   /** Adds a line in UTF-8 for each row that it does not reject. */
@@ -92,9 +184,7 @@ public abstract class TextOutput implements OutputFormat, Sink {
   public final void assemble(List<Part> parts, FileChannel target) throws IOException {
     ByteBuilder start = new ByteBuilder(0);
     start.writeText(charset.startsWith("UTF-16") ? "\uFEFF" : "");
-    if (header) {
-      printEncodable(Headers.row(schema), Rejects.FAIL, start);
-    }
+    printHeader(start);
     drain(start, Channels.newOutputStream(target));
     Part.moveAll(parts, target);
   }

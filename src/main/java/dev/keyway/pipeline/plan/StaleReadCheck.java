@@ -18,6 +18,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -34,7 +35,10 @@ final class StaleReadCheck {
   private final Map<String, Read> reads = new HashMap<>();
   private final List<Use> uses = new ArrayList<>();
   private final List<Write> writes = new ArrayList<>();
-  private final Map<String, StepSetting> files = new HashMap<>();
+  private final Map<String, FileOwner> files = new HashMap<>();
+
+  /** The first step that writes a file. */
+  private record FileOwner(StepSetting step, FileWrite file) {}
 
   /** What is read. A file has no tables. */
   private record Read(String name, @Nullable TablesRead tables) {}
@@ -113,18 +117,25 @@ final class StaleReadCheck {
                 read.tables() != null && read.tables().include(table.target(), table.tableId())));
   }
 
-  void write(StepSetting step, FileWrite file) {
+  /** Notes a write, and returns false if an earlier one publishes it, as another sheet. */
+  boolean write(StepSetting step, FileWrite file) {
     String path = file.path();
-    StepSetting other =
-        files.put(Storage.isLocal(path) ? Path.of(path).normalize().toString() : path, step);
-    if (other != null) {
+    FileOwner other =
+        files.putIfAbsent(
+            Storage.isLocal(path) ? Path.of(path).normalize().toString() : path,
+            new FileOwner(step, file));
+    if (other != null && !other.file().share(step.name(), file)) {
       throw KeywayException.invalid(
-          other.subject()
+          other.step().subject()
               + " also writes "
-              + file.path()
-              + ", and one would replace the other; join their rows with union");
+              + path
+              + ", and one would replace the other; join their rows with union"
+              + (path.toLowerCase(Locale.ROOT).endsWith(".xlsx")
+                  ? ", or give each its own sheet"
+                  : ""));
     }
-    writes.add(new Write(step, read -> read.tables() == null && read.name().equals(file.path())));
+    writes.add(new Write(step, read -> read.tables() == null && read.name().equals(path)));
+    return other == null;
   }
 
   /** The writes whose tables some step reads. */

@@ -223,10 +223,10 @@ final class StepPlanner {
     Sink sink;
     String detail;
     if (body.has("file")) {
-      body.allowOnly(FileShapes.TARGET.names(), "a file");
       FileWrite file = new FileWrite(FileShapes.target(body, scope), input.schema());
-      plan.files().put(step.name(), file);
-      planning.staleness().write(written, file);
+      if (planning.staleness().write(written, file)) {
+        plan.files().put(step.name(), file);
+      }
       sink = file.sink();
       detail = file.path();
     } else {

@@ -54,8 +54,8 @@ record FlatFileFormat(Xml xml) {
         > 1) {
       throw new Unsupported("its file's columns have different delimiters");
     }
-    if (delimited && columns.size() > 1 && delimiter(columns.get(0)).length() != 1) {
-      throw new Unsupported("its file's delimiter is not one character");
+    if (delimited && columns.size() > 1 && !delimiter(columns.get(0)).matches("[^\r\n]{1,16}")) {
+      throw new Unsupported("its file's delimiter is empty, very long or a line break");
     }
   }
 

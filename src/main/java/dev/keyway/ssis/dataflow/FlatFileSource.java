@@ -42,6 +42,8 @@ final class FlatFileSource {
     Map<String, Object> read = new LinkedHashMap<>();
     read.put("file", manager.path(flow.scope()));
     read.put("trim", false);
+    // To SSIS, the word NULL is text.
+    read.put("null_values", List.of());
     FlatFileFormat format = manager.element() == null ? null : new FlatFileFormat(manager.data());
     if (format == null) {
       flow.note(

@@ -123,6 +123,8 @@ final class SourceComponents {
     Map<String, Object> read = new LinkedHashMap<>();
     read.put("file", manager.path(flow.scope()));
     read.put("sheet", sheetName(table, flow));
+    // To SSIS, the word NULL is text.
+    read.put("null_values", List.of());
     List<String> names =
         component.output().all("externalMetadataColumn").stream()
             .map(column -> column.get("name"))

@@ -132,7 +132,7 @@ class DelimitedTest {
     assertThat(
         refusal(folder, () -> open(path)),
         is(
-            "cannot read a.csv: it is not text but a workbook or a zip archive; end a workbook's name in .xlsx, and unpack an archive"));
+            "cannot read a.csv: it is not text but a workbook or a zip archive; end its name in .xlsx or .zip"));
   }
 
   @Test

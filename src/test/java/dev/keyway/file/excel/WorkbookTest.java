@@ -5,7 +5,10 @@ import static dev.keyway.file.TestFiles.refusal;
 import static dev.keyway.file.TestFiles.rows;
 import static dev.keyway.file.TestFiles.table;
 import static org.hamcrest.MatcherAssert.assertThat;
+import static org.hamcrest.Matchers.contains;
+import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.is;
+import static org.hamcrest.Matchers.startsWith;
 
 import dev.keyway.data.TextFormat;
 import dev.keyway.data.Type;
@@ -23,6 +26,8 @@ import org.apache.poi.ss.usermodel.Row;
 import org.apache.poi.ss.usermodel.Sheet;
 import org.apache.poi.ss.usermodel.Workbook;
 import org.apache.poi.ss.usermodel.WorkbookFactory;
+import org.apache.poi.ss.util.AreaReference;
+import org.apache.poi.xssf.usermodel.XSSFSheet;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedClass;
@@ -147,6 +152,49 @@ class WorkbookTest {
         is(
             name
                 + ", sheet \"Empty\" has no header to name its columns; set sheet, or check header_row"));
+  }
+
+  @Test
+  void aDateThatLostItsFormatIsStillADate() throws IOException {
+    Sheet sheet = workbook.createSheet();
+    add(sheet, "d");
+    add(sheet, 45356.5);
+    add(sheet, 2024);
+    Path path = save();
+    assertThat(rows(open(path), 0), contains("2 [45356.5]", "3 [2024]"));
+    assertThat(
+        rows(open(path, s -> s.set("types", "d", "timestamp")), 0),
+        contains(
+            is("2 [2024-03-05T12:00:00]"), startsWith("3 column \"d\": \"2024\" is not a date")));
+  }
+
+  @Test
+  void footersAndSpellingsOfNullFollowTheirSettings() throws IOException {
+    Sheet sheet = workbook.createSheet();
+    add(sheet, "a", "b");
+    add(sheet, "NULL", "=NA()");
+    add(sheet, "Total", 1, "stray");
+    Path path = save();
+    assertThat(rows(open(path), 0).get(0), containsString("set null_values"));
+    assertThat(
+        rows(open(path, s -> s.set("footer_rows", "1").set("null_values", "NULL", "#N/A")), 0, 1),
+        contains("2 [null, null]"));
+  }
+
+  @Test
+  void aTablesTotalRowIsLeftOut() throws IOException {
+    Sheet sheet = workbook.createSheet();
+    add(sheet, "shop", "amount");
+    add(sheet, "North", 3);
+    add(sheet, "Total", 3);
+    if (sheet instanceof XSSFSheet xml) {
+      xml.createTable(new AreaReference("A1:B3", workbook.getSpreadsheetVersion()))
+          .getCTTable()
+          .setTotalsRowCount(1);
+      assertThat(rows(open(save()), 0), contains("2 [North]"));
+    }
+    assertThat(
+        rows(open(save(), s -> s.set("footer_rows", "0")), 0), contains("2 [North]", "3 [Total]"));
   }
 
   @Test

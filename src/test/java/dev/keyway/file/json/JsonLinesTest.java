@@ -185,9 +185,9 @@ class JsonLinesTest {
   @Test
   void refusesAFileWithoutObjects() throws IOException {
     assertThat(
-        refusal(folder, () -> open(file("a.json", "[{'a': 1}]"))),
+        refusal(folder, () -> open(file("a.jsonl", "[{'a': 1}]"))),
         is(
-            "a.json, line 1: \"[{\"a\": 1}]\" is not one JSON object; JSON Lines has one whole object on each line"));
+            "a.jsonl, line 1: \"[{\"a\": 1}]\" is not one JSON object; JSON Lines has one whole object on each line"));
     Path empty = file("a.jsonl");
     assertThat(
         refusal(folder, () -> open(empty)),
