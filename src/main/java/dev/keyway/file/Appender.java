@@ -3,13 +3,11 @@ package dev.keyway.file;
 import dev.keyway.data.KeywayException;
 import dev.keyway.file.spi.OutputFormat;
 import dev.keyway.io.Draft;
-import dev.keyway.io.Drafts;
 import dev.keyway.io.FileVersion;
 import dev.keyway.io.Part;
 import dev.keyway.io.Storage;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.NoSuchFileException;
@@ -22,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Adds rows to a file, all or nothing: a draft takes a copy of the file and then the rows. If
- * another run has changed the file by the time that the draft is published, it is copied again.
+ * another run has changed the file before this one has its lock, it is copied again.
  */
 final class Appender {
   private final String path;
@@ -47,7 +45,7 @@ final class Appender {
     }
   }
 
-  /** Fills an empty draft, and keeps its listener for a draft that may replace it. */
+  /** Fills an empty draft, and keeps its listener for a second one that it may need. */
   void assemble(List<Part> parts, FileChannel draft, Consumer<Path> listener) throws IOException {
     draftListener = listener;
     copyFile(draft);
@@ -62,11 +60,8 @@ final class Appender {
       return;
     }
     byte[] between = format.continuation(path);
-    OutputStream out = Channels.newOutputStream(draft);
-    try (InputStream in = Storage.open(path)) {
-      IOUtils.copy(in, out, 1 << 20);
-    }
-    out.write(between);
+    copy(path, 0, draft);
+    Channels.newOutputStream(draft).write(between);
   }
 
   private @Nullable FileVersion currentVersion() throws IOException {
@@ -77,31 +72,27 @@ final class Appender {
     }
   }
 
-  /** Publishes a sealed draft. Runs that append to one local file take turns. */
-  void publish(Draft draft) throws IOException {
-    if (Storage.isLocal(path)) {
-      Drafts.inTurn(Path.of(path), () -> publishOnLatest(draft));
-    } else {
-      publishOnLatest(draft);
+  /** Brings a sealed draft up to date, once a local file's lock is held. */
+  void catchUp(Draft draft) throws IOException {
+    if (Objects.equals(copied, currentVersion())) {
+      return;
+    }
+    if (!Storage.isLocal(path)) {
+      throw new IOException("another run changed it in the meantime; run again");
+    }
+    try (Draft rows = Draft.of(path, draftListener)) {
+      rows.write(out -> copy(draft.file().toString(), rowsStart, out));
+      draft.write(
+          out -> {
+            copyFile(out.truncate(0));
+            copy(rows.file().toString(), 0, out);
+          });
     }
   }
 
-  private void publishOnLatest(Draft draft) throws IOException {
-    if (Objects.equals(copied, currentVersion())) {
-      draft.publish();
-      return;
+  private static void copy(String from, long position, FileChannel to) throws IOException {
+    try (InputStream in = Storage.open(from, position)) {
+      IOUtils.copy(in, Channels.newOutputStream(to), 1 << 20);
     }
-    try (Draft again = Draft.of(path, draftListener)) {
-      again.write(
-          out -> {
-            copyFile(out);
-            try (InputStream rows = Storage.open(draft.file().toString(), rowsStart)) {
-              rows.transferTo(Channels.newOutputStream(out));
-            }
-          });
-      again.seal();
-      again.publish();
-    }
-    draft.close();
   }
 }

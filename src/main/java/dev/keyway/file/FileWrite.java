@@ -6,6 +6,7 @@ import dev.keyway.file.spi.FileOptions;
 import dev.keyway.file.spi.FileSettings;
 import dev.keyway.file.spi.OutputFormat;
 import dev.keyway.io.Draft;
+import dev.keyway.io.OutputLock;
 import dev.keyway.io.Part;
 import dev.keyway.io.Sink;
 import dev.keyway.io.Storage;
@@ -48,11 +49,6 @@ public final class FileWrite {
 
   public String path() {
     return path;
-  }
-
-  /** Whether it adds to the file, so that running it twice gives its rows twice. */
-  public boolean appends() {
-    return appender != null;
   }
 
   /**
@@ -132,14 +128,29 @@ public final class FileWrite {
     }
   }
 
+  /**
+   * Makes sure that a sealed draft which appends holds all that the file does, and keeps it so.
+   *
+   * @param locks gets a lock, to close once the draft is published or given up
+   */
+  public void reserve(Draft draft, Consumer<OutputLock> locks) {
+    if (appender == null) {
+      return;
+    }
+    try {
+      if (Storage.isLocal(path)) {
+        locks.accept(OutputLock.take(Path.of(path)));
+      }
+      appender.catchUp(draft);
+    } catch (IOException e) {
+      throw failure(e);
+    }
+  }
+
   /** Replaces the destination with a sealed draft, atomically. */
   public void publish(Draft draft) {
     try {
-      if (appender == null) {
-        draft.publish();
-      } else {
-        appender.publish(draft);
-      }
+      draft.publish();
     } catch (IOException e) {
       throw failure(e);
     }

@@ -3,13 +3,9 @@ package dev.keyway.io;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.UUID;
-import org.apache.commons.io.FileUtils;
 
 /** The hidden names under which output files wait to be published. */
 public final class Drafts {
@@ -32,36 +28,10 @@ public final class Drafts {
     return Files.createTempFile(PREFIX, SUFFIX);
   }
 
-  /** Work on a file. */
-  @FunctionalInterface
-  public interface Action {
-    void run() throws IOException;
-  }
-
-  /**
-   * Runs an action while no other process runs one for the same file. The lock is a hidden file
-   * beside it. Its holder deletes it and then marks it, so that whoever waited on it starts over.
-   */
-  public static synchronized void inTurn(Path file, Action action) throws IOException {
-    Path real = Files.exists(file) ? file.toRealPath() : file.toAbsolutePath();
-    UUID name = UUID.nameUUIDFromBytes(String.valueOf(real.getFileName()).getBytes(UTF_8));
-    Path lock = real.resolveSibling(PREFIX + name + SUFFIX);
-    while (true) {
-      try (FileChannel channel =
-          FileChannel.open(lock, StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
-        channel.lock();
-        if (channel.size() == 0) {
-          try {
-            action.run();
-            return;
-          } finally {
-            if (FileUtils.deleteQuietly(lock.toFile())) {
-              channel.write(ByteBuffer.allocate(1));
-            }
-          }
-        }
-      }
-    }
+  /** A hidden name beside a file, which is the same for every process. */
+  static Path lockBeside(Path file) {
+    UUID name = UUID.nameUUIDFromBytes(String.valueOf(file.getFileName()).getBytes(UTF_8));
+    return file.resolveSibling(PREFIX + name + SUFFIX);
   }
 
   public static boolean isDraft(Path file) {

@@ -7,6 +7,7 @@ import dev.keyway.data.StepException;
 import dev.keyway.data.Variables;
 import dev.keyway.engine.manifest.TaskResult;
 import dev.keyway.io.Draft;
+import dev.keyway.io.OutputLock;
 import dev.keyway.jdbc.Database;
 import dev.keyway.jdbc.Script;
 import dev.keyway.jdbc.publish.Reservation;
@@ -18,10 +19,12 @@ import dev.keyway.pipeline.plan.Plan;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
@@ -61,9 +64,11 @@ final class Publication {
           plan.step(step),
           () -> earlyPublisher.complete(step, each -> manifest.stepCounts(each).parts()));
     }
+    List<OutputLock> locks = new ArrayList<>();
     try (protocol) {
       begin(after, protocol);
       Variables current = protocol.run(after, variables);
+      reserveFiles(locks::add);
       plan.files()
           .forEach(
               (step, file) -> {
@@ -80,7 +85,20 @@ final class Publication {
               });
       protocol.commit(current);
       return current;
+    } finally {
+      locks.forEach(OutputLock::close);
     }
+  }
+
+  /** Files are locked last and in one order, so a run that holds one waits for no database. */
+  private void reserveFiles(Consumer<OutputLock> locks) {
+    plan.files().entrySet().stream()
+        .sorted(Comparator.comparing(file -> file.getValue().path()))
+        .forEach(
+            file ->
+                StepFailure.within(
+                    plan.step(file.getKey()),
+                    () -> file.getValue().reserve(earlyPublisher.draft(file.getKey()), locks)));
   }
 
   /** Takes the databases in one order, so that concurrent runs cannot wait for each other. */

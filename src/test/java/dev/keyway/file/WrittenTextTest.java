@@ -16,6 +16,7 @@ import static org.hamcrest.Matchers.startsWith;
 
 import dev.keyway.data.Batch;
 import dev.keyway.io.Draft;
+import dev.keyway.io.OutputLock;
 import dev.keyway.io.Part;
 import dev.keyway.io.Source;
 import java.io.IOException;
@@ -130,7 +131,10 @@ class WrittenTextTest {
     try (Draft draft = slow.prepare(List.of(new Part(part.toString(), 1, 6)), file -> {})) {
       slow.seal(draft);
       written(batch, "mode=append");
+      List<OutputLock> locks = new ArrayList<>();
+      slow.reserve(draft, locks::add);
       slow.publish(draft);
+      locks.forEach(OutputLock::close);
     }
     assertThat(Files.readString(folder.resolve("a.csv")), is("a\nsecond\nfirst\n"));
     assertThat(folder.toFile().list(), is(new String[] {"a.csv"}));
