@@ -20,6 +20,12 @@ parquet: duck <<<"COPY (FROM texts('students.csv')) TO 'students.parquet';"
 
 jsonl: duck <<<"COPY (FROM texts('students.csv')) TO 'students.jsonl' (FORMAT json);"
 
+fixed: |
+  duck <<SQL
+  COPY (SELECT printf('%-9s%-4s%-5s%-3s%-3s%-6s%-5s%-10s%10s', id, title, channel, born, lives, course, town, day, fee)
+        FROM texts('students.csv')) TO 'students.dat' (FORMAT csv, HEADER false);
+  SQL
+
 wide: |
   columns=$(for n in $(seq 40); do echo -n ", pick(i, $n, 1000) AS c$n"; done)
   duck <<<"COPY (SELECT pad(pick(i, 0, 20000), 5) AS town $columns FROM range($ROWS) t(i)) TO 'wide.csv';"

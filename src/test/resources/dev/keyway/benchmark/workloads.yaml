@@ -216,6 +216,22 @@ gzip:
   keyway: run decode.yaml -p input=students.csv.gz
   rival: duck_decode "texts('students.csv.gz')" out.csv
 
+fixed-width:
+  inputs: [codes, fixed]
+  pipeline: |
+    steps:
+      - read:
+          file: students.dat
+          widths: {id: 9, title: 4, channel: 5, born: 3, lives: 3, course: 6, town: 5, day: 10, fee: 10}
+          types: {day: date, fee: "decimal(10,2)"}
+      - write: {file: out.csv}
+  rival: |
+    duck <<SQL
+    COPY (SELECT trim(l[1:9]) AS id, trim(l[10:13]) AS title, trim(l[14:18]) AS channel, trim(l[19:21]) AS born, trim(l[22:24]) AS lives,
+                 trim(l[25:30]) AS course, trim(l[31:35]) AS town, l[36:45]::DATE AS day, l[46:55]::DECIMAL(10, 2) AS fee
+          FROM read_csv('students.dat', columns = {l: 'VARCHAR'}, header = false, auto_detect = false, quote = '')) TO 'out.csv';
+    SQL
+
 parquet:
   inputs: [codes, parquet]
   keyway: run decode.yaml -p input=students.parquet -p output=out.parquet
