@@ -13,6 +13,9 @@ public final class Origins {
   /** The most splits of one job. */
   public static final int MOST_SPLITS = (1 << 18) - 2;
 
+  /** The most lines of one split. */
+  public static final long MOST_LINES = (1L << 34) - 1;
+
   private static final int TOP = Long.SIZE - 1;
   private static final int WIDTH_BITS = 2;
   private static final int[] SPLIT_WIDTHS = {4, 8, 12, 18};

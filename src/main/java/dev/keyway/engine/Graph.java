@@ -5,6 +5,7 @@ import dev.keyway.engine.exchange.Exchange;
 import dev.keyway.engine.exchange.ShuffleBlock;
 import dev.keyway.io.Size;
 import dev.keyway.io.Source;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -32,6 +33,7 @@ public final class Graph {
   private final Workers workers;
   private final List<StageNode> nodes = new ArrayList<>();
   private final Map<Integer, Root> roots = new TreeMap<>();
+  private final IntArrayList depths = new IntArrayList();
   private final BitSet dropped = new BitSet();
 
   public Graph(Workers workers) {
@@ -117,7 +119,13 @@ public final class Graph {
   int add(
       Step step, @Nullable Stage stage, List<StageNode.Port> inputs, List<Exchange> broadcasts) {
     nodes.add(new StageNode(nodes.size(), step, stage, inputs, broadcasts));
+    depths.add(depth(inputs) + 1);
     return nodes.size() - 1;
+  }
+
+  /** The most nodes that a batch passes in one task on its way to some outputs. */
+  int depth(List<StageNode.Port> ports) {
+    return ports.stream().mapToInt(port -> depths.getInt(port.node())).max().orElse(0);
   }
 
   Exchange exchange(Step step, List<StageNode.Port> inputs, IntFunction<Exchange> withId) {

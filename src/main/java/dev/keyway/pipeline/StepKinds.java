@@ -17,6 +17,7 @@ import dev.keyway.pipeline.step.ScriptStep;
 import dev.keyway.pipeline.step.SelectStep;
 import dev.keyway.pipeline.step.SetStep;
 import dev.keyway.pipeline.step.ShowStep;
+import dev.keyway.pipeline.step.SortStep;
 import dev.keyway.pipeline.step.SplitStep;
 import dev.keyway.pipeline.step.UnionStep;
 import dev.keyway.pipeline.step.UnpivotStep;
@@ -42,6 +43,7 @@ final class StepKinds {
     add(new SplitStep());
     add(new SelectStep());
     add(new UnionStep());
+    add(new SortStep());
     add(new DistinctStep());
     add(new GroupStep());
     add(new AggregateStep());

@@ -16,7 +16,6 @@ import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
@@ -41,10 +40,9 @@ public final class ExternalSorter implements AutoCloseable {
    * Starts with no rows.
    *
    * @param expected about how much will come, so that room can be made once
-   * @param folder asked only if the rows do not fit in the heap
+   * @param folder where it spills the rows that do not fit in the heap
    */
-  public ExternalSorter(
-      Schema schema, RowOrder order, Size expected, long heap, Supplier<Path> folder) {
+  public ExternalSorter(Schema schema, RowOrder order, Size expected, long heap, Path folder) {
     this.schema = schema;
     this.order = order;
     this.heap = heap;
@@ -58,6 +56,7 @@ public final class ExternalSorter implements AutoCloseable {
     return bytes * 5 / 4 + rows * SORT_BYTES_A_ROW;
   }
 
+  /** Adds rows. Any columns after those of the schema are left out. */
   public void add(Batch rows) {
     if (heapNeeded(unsorted.size(), unsorted.byteSize()) > heap) {
       spill();

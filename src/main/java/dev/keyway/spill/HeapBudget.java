@@ -17,6 +17,12 @@ public enum HeapBudget {
   /** The blocks that one task has received through Beam's shuffle. The rest wait on disk. */
   RECEIVED_BLOCKS(12, true),
 
+  /** The rows that one task sorts in memory. More are spilled as runs, and merged. */
+  SORT(4, true),
+
+  /** The sorted rows that one task keeps for its window functions. The rest wait on disk. */
+  WINDOW_PAGES(8, true),
+
   /** The groups that one task reduces before a shuffle. */
   REDUCTION(8, true),
 

@@ -17,7 +17,6 @@ import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,7 +28,7 @@ public final class PagedRows implements AutoCloseable {
   private static final int CACHED_PAGES = 2;
 
   private final Schema schema;
-  private final Supplier<Path> folder;
+  private final Path folder;
   private final List<Batch> inMemory = new ArrayList<>();
 
   /** The number of each page's first row, and then the number of rows. */
@@ -48,9 +47,9 @@ public final class PagedRows implements AutoCloseable {
    * Starts with no pages.
    *
    * @param heap how much it may hold in memory
-   * @param folder asked only if there is more
+   * @param folder where the file goes, if there is more
    */
-  public PagedRows(Schema schema, long heap, Supplier<Path> folder) {
+  public PagedRows(Schema schema, long heap, Path folder) {
     this.schema = schema;
     this.folder = folder;
     spareHeap = heap;
@@ -69,7 +68,7 @@ public final class PagedRows implements AutoCloseable {
       if (file == null) {
         file =
             FileChannel.open(
-                Files.createTempFile(folder.get(), "pages-", ""),
+                Files.createTempFile(folder, "pages-", ""),
                 StandardOpenOption.READ,
                 StandardOpenOption.WRITE,
                 StandardOpenOption.DELETE_ON_CLOSE);

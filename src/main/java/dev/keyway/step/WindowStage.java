@@ -1,18 +1,24 @@
 package dev.keyway.step;
 
 import dev.keyway.data.Batch;
+import dev.keyway.data.Column;
+import dev.keyway.data.ColumnBuilder;
+import dev.keyway.data.Field;
+import dev.keyway.data.Rejects;
 import dev.keyway.data.Schema;
+import dev.keyway.data.Type;
 import dev.keyway.engine.BucketStage;
 import dev.keyway.engine.Context;
 import dev.keyway.engine.Flow;
+import dev.keyway.engine.Stage;
 import dev.keyway.engine.Step;
-import dev.keyway.engine.exchange.Exchange;
 import dev.keyway.engine.exchange.ExchangeSource;
 import dev.keyway.expression.derive.Derivation;
 import dev.keyway.expression.window.Window;
 import dev.keyway.match.Keys;
 import dev.keyway.match.sort.RowOrder;
 import dev.keyway.spill.ExternalSorter;
+import dev.keyway.spill.HeapBudget;
 import java.io.IOException;
 import java.util.function.Consumer;
 
@@ -29,13 +35,38 @@ public record WindowStage(Derivation derivation, int number, Schema input, boole
   public static Flow apply(Step step, Flow rows, Derivation derivation, int number) {
     Window window = derivation.windows().all().get(number);
     Schema input = rows.schema();
-    int buckets = rows.buckets();
-    Exchange exchange = rows.exchange(step, Keys.grouping(input, window.partition()), buckets);
-    return rows.group(
+    boolean isSmall = rows.buckets() == 1;
+    int buckets = window.partition().length == 0 ? 1 : rows.buckets();
+    Flow assigned =
+        buckets == 1
+            ? rows
+            : rows.apply(
+                step,
+                new Assign(Keys.grouping(input, window.partition()), buckets),
+                input.append(new Field("bucket", Type.INT)));
+    return assigned.group(
         step,
-        exchange,
-        new WindowStage(derivation, number, input, buckets == 1),
+        assigned.exchangeByLastColumn(step, buckets),
+        new WindowStage(derivation, number, input, isSmall),
         window.output(input));
+  }
+
+  /**
+   * Chooses buckets by key. The exchange would too, but would then read a large one in several
+   * passes, where this stage spills.
+   */
+  private record Assign(Keys keys, int buckets) implements Stage {
+    @Override
+    public Operator open(Context context) {
+      return batch -> {
+        Column encoded = keys.encode(batch, Rejects.FAIL);
+        ColumnBuilder numbers = new ColumnBuilder(Type.INT, batch.size());
+        for (int row = 0; row < batch.size(); row++) {
+          numbers.appendLong(Keys.bucket(encoded, row, buckets));
+        }
+        context.output(Flow.MAIN).accept(batch.with(batch.width(), numbers.build()));
+      };
+    }
   }
 
   @Override
@@ -48,7 +79,7 @@ public record WindowStage(Derivation derivation, int number, Schema input, boole
       return;
     }
     try (ExternalSorter restored =
-        Sorting.sorter(window.output(input), RowOrder.BY_ORIGIN, rows.size(), context)) {
+        Sort.sorter(window.output(input), RowOrder.BY_ORIGIN, rows.size(), context)) {
       compute(window, rows, context, restored::add);
       restored.drain(output);
     }
@@ -56,10 +87,10 @@ public record WindowStage(Derivation derivation, int number, Schema input, boole
 
   private void compute(Window window, ExchangeSource rows, Context context, Consumer<Batch> output)
       throws IOException {
-    try (ExternalSorter sorter = Sorting.sorter(input, window.order(), rows.size(), context)) {
+    try (ExternalSorter sorter = Sort.sorter(input, window.order(), rows.size(), context)) {
       rows.forEach(sorter::add);
       window.compute(
-          input, sorter::drain, Sorting.heap() / 2, () -> Sorting.scratch(context), output);
+          input, sorter::drain, HeapBudget.WINDOW_PAGES.bytes(), context.scratch(), output);
     }
   }
 }

@@ -73,7 +73,7 @@ class ExternalSorterTest {
     }
     List<String> ids = new ArrayList<>();
     try (ExternalSorter sorter =
-        new ExternalSorter(RandomTable.SCHEMA, order, new Size(0, 0), heap, () -> folder)) {
+        new ExternalSorter(RandomTable.SCHEMA, order, new Size(0, 0), heap, folder)) {
       batches.forEach(sorter::add);
       sorter.drain(
           batch ->

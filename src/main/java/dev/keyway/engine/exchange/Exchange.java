@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
  * Where a flow's rows leave their DoFn, divided into buckets by key. An {@link ExchangeSink} writes
  * them, and later tasks read them from an {@link ExchangeSource}.
  *
- * @param keys null for one bucket that is not meant to be divided
+ * @param keys null if no bucket is to be divided further; where there are several, each row's last
+ *     column then holds the number of its bucket
  * @param isExit whether the rows leave the graph, for a DoFn that may well be fused with theirs
  */
 public record Exchange(int id, Schema schema, @Nullable Keys keys, int buckets, boolean isExit)

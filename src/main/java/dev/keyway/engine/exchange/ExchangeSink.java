@@ -53,8 +53,13 @@ public abstract sealed class ExchangeSink implements Closeable permits SpillFile
   }
 
   private int[] bucketsOf(Batch batch) {
-    Column keys = exchange.encodeKeys(batch);
     int[] numbers = new int[batch.size()];
+    if (exchange.keys() == null) {
+      Column chosen = batch.column(batch.width() - 1);
+      Arrays.setAll(numbers, row -> (int) chosen.getLong(row));
+      return numbers;
+    }
+    Column keys = exchange.encodeKeys(batch);
     for (int row = 0; row < numbers.length; row++) {
       numbers[row] = Exchange.bucket(batch, keys, row, buckets.length);
     }

@@ -16,7 +16,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -79,7 +78,7 @@ public final class Window {
       Schema input,
       Consumer<Consumer<Batch>> sorted,
       long heap,
-      Supplier<Path> folder,
+      Path folder,
       Consumer<Batch> output)
       throws IOException {
     try (PagedRows rows = new PagedRows(input.append(new Field("mark", Type.INT)), heap, folder)) {

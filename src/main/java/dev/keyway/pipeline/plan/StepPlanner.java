@@ -28,6 +28,7 @@ import dev.keyway.pipeline.yaml.ConfigNode;
 import dev.keyway.step.Counters;
 import dev.keyway.step.RowLimit;
 import dev.keyway.step.RowSteps;
+import dev.keyway.step.Sort;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -122,7 +123,9 @@ final class StepPlanner {
       this.written = written;
       inputs =
           written.inputs().stream()
-              .map(link -> flow(link).count(written.step(), Counters.ROWS_IN))
+              .map(
+                  link ->
+                      flow(link).shallow(written.step()).count(written.step(), Counters.ROWS_IN))
               .toList();
     }
 
@@ -193,7 +196,8 @@ final class StepPlanner {
 
     @Override
     public StepOutputs write() {
-      return StepPlanner.this.write(written, input());
+      return StepPlanner.this.write(
+          written, planning.isPreview() ? input() : Sort.restored(step(), input()));
     }
   }
 

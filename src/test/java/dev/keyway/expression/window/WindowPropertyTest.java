@@ -181,7 +181,7 @@ class WindowPropertyTest {
           }
         },
         random.nextInt(30_000),
-        () -> folder,
+        folder,
         page -> results.appendAll(derivation.apply(page, Rejects.FAIL)));
     return results.build().sortByOrigin().column(RandomTable.SCHEMA.size());
   }
