@@ -9,6 +9,7 @@ import java.io.Serializable;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.SQLNonTransientConnectionException;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
@@ -242,7 +243,8 @@ public final class Database implements Serializable {
                   this,
                   shown,
                   SqlFailures.describe(e).replace(Secret.redact(to.url), shown),
-                  advice.orElse("Check its url, user and password, and that the database is up.")));
+                  advice.orElse("Check its url, user and password, and that the database is up.")),
+          new SQLNonTransientConnectionException("cannot connect"));
     }
   }
 

@@ -6,7 +6,9 @@ import dev.keyway.data.Column;
 import dev.keyway.data.Schema;
 import dev.keyway.match.KeyTable;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
+import java.util.Arrays;
 import java.util.function.LongPredicate;
+import java.util.stream.IntStream;
 
 /**
  * The candidates of the most recently used keys, for all threads of a JVM. A key without candidates
@@ -20,6 +22,7 @@ final class CandidateCache {
   private final Schema schema;
   private final int leastRows;
   private final LongPredicate hasRoom;
+  private boolean remembersMisses = true;
   private Generation young;
   private Generation old;
 
@@ -28,7 +31,16 @@ final class CandidateCache {
    *
    * @param counts how many of the rows each key has, in the order of both
    */
-  record Entries(Column keys, int[] counts, Batch rows) {}
+  record Entries(Column keys, int[] counts, Batch rows) {
+    /** Without the keys that have no candidate. */
+    Entries hits() {
+      int[] found = IntStream.range(0, counts.length).filter(key -> counts[key] > 0).toArray();
+      return new Entries(
+          keys.gather(found, found.length),
+          Arrays.stream(found).map(key -> counts[key]).toArray(),
+          rows);
+    }
+  }
 
   /**
    * What the cache has for some keys.
@@ -101,6 +113,13 @@ final class CandidateCache {
     old = new Generation();
   }
 
+  /** A cache of a set size for a table that gains members, so it remembers no miss. */
+  static CandidateCache ofHits(Schema schema, int rows) {
+    CandidateCache cache = new CandidateCache(schema, rows);
+    cache.remembersMisses = false;
+    return cache;
+  }
+
   private static void addRange(IntArrayList list, int from, int to) {
     for (int value = from; value < to; value++) {
       list.add(value);
@@ -122,7 +141,7 @@ final class CandidateCache {
     if (leastRows == 0 || entries.keys().size() == 0) {
       return;
     }
-    young.add(entries);
+    young.add(remembersMisses ? entries : entries.hits());
     if (!hasRoom.test(young.byteSize() + old.byteSize()) && young.weight > leastRows) {
       old = young;
       young = new Generation();

@@ -87,13 +87,18 @@ record InsertMembers(
     int most = rule.isFuzzy() ? firstRows.size() : KEYS_A_ROUND;
     for (int from = 0; from < firstRows.size(); from += most) {
       Batch rows = firstRows.slice(from, Math.min(firstRows.size(), from + most));
-      Column[] columns =
-          values.stream()
-              .map(value -> value.open().evaluate(rows, context.failing(rows)))
-              .toArray(Column[]::new);
-      MemberTable.Resolved resolved = table.resolve(rows, rows.withColumns(columns));
-      context.stepCounts().add(Counters.INSERTED, resolved.inserted());
-      resolved.rows().forEachSlice(context.output(Flow.MAIN));
+      resolve(rows, context).forEachSlice(context.output(Flow.MAIN));
     }
+  }
+
+  /** Inserts the members that some rows with distinct keys lack, and gives all that they have. */
+  Batch resolve(Batch rows, Context context) {
+    Column[] columns =
+        values.stream()
+            .map(value -> value.open().evaluate(rows, context.failing(rows)))
+            .toArray(Column[]::new);
+    MemberTable.Resolved resolved = table.resolve(rows, rows.withColumns(columns));
+    context.stepCounts().add(Counters.INSERTED, resolved.inserted());
+    return resolved.rows();
   }
 }

@@ -91,7 +91,9 @@ record JoinSpec(
   }
 
   /** The join of the rows that missed with the members inserted for them. */
-  JoinSpec retry(MissingPolicy stillMissing) {
+  JoinSpec retry(LookupSettings settings) {
+    MissingPolicy stillMissing =
+        settings.defaults().isEmpty() ? MissingPolicy.FAIL : MissingPolicy.KEEP;
     return new JoinSpec(reference, rule, takes, scores, output, stillMissing, true);
   }
 

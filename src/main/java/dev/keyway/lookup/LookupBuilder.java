@@ -88,23 +88,27 @@ public final class LookupBuilder {
 
   /** Looks up by the user's own SQL. */
   public Planned apply(Step step, Flow input, RowQuery query, LookupSettings settings) {
-    if (settings.missing() == MissingPolicy.INSERT) {
-      throw KeywayException.invalid(
-          "missing: insert needs a table to insert into; use from and match in place of query");
-    }
-    MatchRule rule = MatchRuleBinder.of(settings, input.schema(), query);
-    JoinSpec join = JoinSpec.of("the query's result", rule, settings, settings.missing());
+    JoinSpec join = join(input.schema(), query, settings);
     Flow joined =
         input.apply(
             step,
             new QueryJoin(join, new QueryJoin.ByOwnSql(query), settings.cacheRows()),
             join.output());
     return new Planned(
-        outputs(step, joined, join), JoinStrategy.QUERY, null, Diagnosis.ofKeysAlone(rule));
+        outputs(step, joined, join), JoinStrategy.QUERY, null, Diagnosis.ofKeysAlone(join.rule()));
+  }
+
+  static JoinSpec join(Schema input, RowQuery query, LookupSettings settings) {
+    if (settings.missing() == MissingPolicy.INSERT) {
+      throw KeywayException.invalid(
+          "missing: insert needs a table to insert into; use from and match in place of query");
+    }
+    MatchRule rule = MatchRuleBinder.of(settings, input, query);
+    return JoinSpec.of("the query's result", rule, settings, settings.missing());
   }
 
   /** Why asking for keys could not give the same rows as reading the reference, or null. */
-  private static @Nullable String whyNotQueried(
+  static @Nullable String whyNotQueried(
       Reference reference, MatchRule rule, LookupSettings settings) {
     DatabaseSource source = reference.database();
     if (source == null) {
@@ -188,7 +192,7 @@ public final class LookupBuilder {
     MatchRule rule = join.rule();
     Map<String, Flow> outputs = new LinkedHashMap<>(first.outputs());
     Flow missing = requireNonNull(outputs.remove(JoinSpec.MISSING));
-    InsertMembers inserting = members(reference, rule, settings);
+    InsertMembers inserting = members(reference, rule, settings, variables);
     if (step.redirectsErrors()) {
       missing = missing.apply(step, new ScreenMembers(inserting), rule.input());
       outputs.merge(
@@ -205,14 +209,14 @@ public final class LookupBuilder {
         missing
             .groupAll(step, keys, inserting, rule.reference())
             .exchange(step, rule.referenceKeys(), rows.buckets());
-    JoinSpec retry =
-        join.retry(settings.defaults().isEmpty() ? MissingPolicy.FAIL : MissingPolicy.KEEP);
+    JoinSpec retry = join.retry(settings);
     outputs(step, missing.cogroup(step, members, rows, new BucketJoin(retry), join.output()), retry)
         .forEach((name, branch) -> outputs.merge(name, branch, Flow::rejoin));
     return new Planned(outputs, first.strategy(), first.note(), first.diagnosis());
   }
 
-  private InsertMembers members(Reference reference, MatchRule rule, LookupSettings settings) {
+  static InsertMembers members(
+      Reference reference, MatchRule rule, LookupSettings settings, Variables variables) {
     DatabaseSource source = reference.database();
     if (source == null) {
       throw KeywayException.invalid(

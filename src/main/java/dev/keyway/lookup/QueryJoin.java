@@ -125,8 +125,11 @@ record QueryJoin(JoinSpec join, Candidates candidates, int cacheRows) implements
 
   @Override
   public Operator open(Context context) {
+    return open(context, cache(context));
+  }
+
+  Operator open(Context context, CandidateCache cache) {
     JoinOperator joiner = new JoinOperator(join, context);
-    CandidateCache cache = cache(context);
     List<Batch> waiting = new ArrayList<>();
     return new Operator() {
       private long rows;

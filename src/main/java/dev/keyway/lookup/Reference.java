@@ -67,6 +67,21 @@ public final class Reference {
             graph.read(step, inOwnOrder(source, lookups), columns).count(step, Counters.ROWS_OUT));
   }
 
+  /** A file, a table or a query that no graph reads, since a {@link StreamJoin} looks in it. */
+  public static Reference unread(String name, Source source, LookupSettings lookup) {
+    int[] order = lookup.ranksCandidates() ? source.order() : new int[0];
+    return new Reference(name, source.schema(), order, source, List.of(lookup), Reference::refuse);
+  }
+
+  /** The same for other rows. */
+  public static Reference unread(String name, Schema schema, LookupSettings lookup) {
+    return new Reference(name, schema, new int[0], null, List.of(lookup), Reference::refuse);
+  }
+
+  private static Flow refuse(int[] columns) {
+    throw new IllegalStateException("this reference is in no graph");
+  }
+
   /**
    * The rows of a flow.
    *
@@ -101,7 +116,7 @@ public final class Reference {
   }
 
   /** Their positions in the source. */
-  int[] columns() {
+  public int[] columns() {
     return columns;
   }
 

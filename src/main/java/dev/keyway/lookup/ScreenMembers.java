@@ -1,5 +1,6 @@
 package dev.keyway.lookup;
 
+import dev.keyway.data.Batch;
 import dev.keyway.data.Column;
 import dev.keyway.data.Rejects;
 import dev.keyway.engine.Context;
@@ -10,6 +11,7 @@ import dev.keyway.expression.Evaluator;
 import dev.keyway.expression.Expression;
 import dev.keyway.match.Keys;
 import java.util.List;
+import java.util.function.UnaryOperator;
 
 /**
  * Under {@code errors: redirect}, takes out the unmatched rows from which no member could be made,
@@ -18,6 +20,12 @@ import java.util.List;
 record ScreenMembers(InsertMembers inserting) implements Stage {
   @Override
   public Operator open(Context context) {
+    UnaryOperator<Batch> screen = screen(context);
+    return batch -> context.output(Flow.MAIN).accept(screen.apply(batch));
+  }
+
+  /** Redirects the rows of a batch that could make no member, and gives the others. */
+  UnaryOperator<Batch> screen(Context context) {
     List<Evaluator> values = inserting.values().stream().map(Expression::open).toList();
     Keys keys = inserting.rule().inputKeys();
     return batch -> {
@@ -33,7 +41,7 @@ record ScreenMembers(InsertMembers inserting) implements Stage {
       Column[] columns =
           values.stream().map(value -> value.evaluate(batch, rejects)).toArray(Column[]::new);
       inserting.table().screen(batch, batch.withColumns(columns), rejects);
-      context.output(Flow.MAIN).accept(errors.settle(batch));
+      return errors.settle(batch);
     };
   }
 }

@@ -11,6 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A table or a query, from {@link JdbcConnection#table} or {@link JdbcConnection#query}. */
 public final class DatabaseReference extends StoredReference {
+  private static final long serialVersionUID = 1L;
+
   private final Database database;
   private final @Nullable String table;
   private final @Nullable String sql;

@@ -22,6 +22,8 @@ import java.util.Map;
  * file at the same path. The settings and defaults are those of a pipeline file's sources.
  */
 public final class FileReference extends StoredReference {
+  private static final long serialVersionUID = 1L;
+
   private final FileSettings settings;
 
   private FileReference(FileSettings settings) {

@@ -28,6 +28,7 @@ import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.PValue;
 import org.apache.beam.sdk.values.Row;
 import org.apache.beam.sdk.values.TupleTag;
+import org.joda.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,10 +50,15 @@ import org.jspecify.annotations.Nullable;
  * whose candidates disagree. Input fields of any type, and element timestamps, pass through
  * unchanged. Every strategy and runner gives the same rows.
  *
- * <p><b>Inputs</b> need a schema, and must be bounded. Each row keeps its window and pane. A file
- * or a table is examined when the transform is applied, and read once when the job runs; later
- * changes are not seen, except by {@link Strategy#QUERY}. Any part of the work is safe for a runner
- * to repeat.
+ * <p><b>Inputs</b> need a schema. Each row keeps its window and pane. A file or a table is examined
+ * when the transform is applied. For bounded input it is read once when the job runs; later changes
+ * are not seen, except by {@link Strategy#QUERY}. Any part of the work is safe for a runner to
+ * repeat.
+ *
+ * <p><b>On a stream</b>, each worker reads the reference again {@link #withRefresh at an interval},
+ * a row can {@link #withMissingWait wait for its member}, and a database may be {@link
+ * #withOutageLimit down for a while}. Rows that need the database are batched for a tenth of a
+ * second.
  *
  * <p>Instances are immutable: each {@code with} method returns a copy. A wrong value throws {@link
  * dev.keyway.data.KeywayException} at once, and a wrong combination when the transform is applied.
@@ -353,6 +359,36 @@ public final class Lookup extends PTransform<PCollection<Row>, LookupResult> {
    */
   public Lookup withErrorsRedirected() {
     return new Lookup(spec.withErrorsRedirected());
+  }
+
+  /**
+   * On a stream: reads a table, a query or a file again this long after each read has ended, and
+   * forgets what {@link Strategy#QUERY} has remembered. No row sees half of a reload, or waits for
+   * one. Default: five minutes.
+   */
+  public Lookup withRefresh(Duration interval) {
+    return new Lookup(
+        spec.withStream(spec.stream().withRefresh(Checks.duration("withRefresh", interval))));
+  }
+
+  /**
+   * On a stream: a row with no match waits this long for its member, in processing time, while
+   * other rows flow. Then {@link #withMissing} applies. The row is kept in Beam's state, and holds
+   * the watermark. Default: no wait.
+   */
+  public Lookup withMissingWait(Duration wait) {
+    return new Lookup(
+        spec.withStream(spec.stream().withMissingWait(Checks.duration("withMissingWait", wait))));
+  }
+
+  /**
+   * On a stream: how long a database may be down, or reloads may fail, before the job fails.
+   * Meanwhile rows look in the last good copy, and those that need the database wait for it.
+   * Default: five minutes.
+   */
+  public Lookup withOutageLimit(Duration limit) {
+    return new Lookup(
+        spec.withStream(spec.stream().withOutageLimit(Checks.duration("withOutageLimit", limit))));
   }
 
   @Override

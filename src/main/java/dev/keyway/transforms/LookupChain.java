@@ -15,6 +15,7 @@ import dev.keyway.transforms.row.PackRows;
 import dev.keyway.transforms.row.Packed;
 import dev.keyway.transforms.row.RowLayout;
 import dev.keyway.transforms.row.StowedWindows;
+import dev.keyway.transforms.stream.StreamSettings;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -70,18 +71,27 @@ public final class LookupChain extends PTransform<PCollection<Row>, LookupResult
   @Override
   public LookupResult expand(PCollection<Row> input) {
     Checks.hasSchema("the input of a lookup", input);
-    Checks.that(
-        input.isBounded() == PCollection.IsBounded.BOUNDED,
-        "the input of a lookup is unbounded; a lookup needs bounded rows");
     StowedWindows windows = new StowedWindows(input);
     try {
-      return lookUp(windows.stow()).map(windows::restore);
+      PCollection<Row> rows = windows.stow();
+      LookupResult result =
+          input.isBounded() == PCollection.IsBounded.BOUNDED
+              ? lookUp(rows)
+              : new StreamPlanner(variables(), new MemoryLimit(memoryLimit, 1))
+                  .apply(lookups, rows);
+      return result.map(windows::restore);
     } finally {
       ConnectionPool.closeAll();
     }
   }
 
   private LookupResult lookUp(PCollection<Row> input) {
+    for (LookupSpec lookup : lookups) {
+      Checks.that(
+          lookup.stream().equals(StreamSettings.NONE),
+          lookup.name()
+              + ": withRefresh, withMissingWait and withOutageLimit are for unbounded input; bounded rows all look in one reading of the reference");
+    }
     boolean inserts =
         lookups.stream().anyMatch(lookup -> lookup.settings().missing() == MissingPolicy.INSERT);
     RowLayout layout = RowLayout.ofInput(input.getSchema());

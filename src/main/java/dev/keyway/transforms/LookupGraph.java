@@ -9,19 +9,15 @@ import dev.keyway.engine.Workers;
 import dev.keyway.engine.beam.BeamTranslator;
 import dev.keyway.engine.exchange.Exchange;
 import dev.keyway.engine.exchange.ShuffleBlock;
-import dev.keyway.jdbc.read.RowQuery;
-import dev.keyway.lookup.ConditionSpec;
 import dev.keyway.lookup.JoinStrategy;
 import dev.keyway.lookup.LookupBuilder;
 import dev.keyway.lookup.LookupSettings;
 import dev.keyway.lookup.MissingPolicy;
-import dev.keyway.lookup.OrderBy;
 import dev.keyway.lookup.Reference;
 import dev.keyway.transforms.row.Blocks;
 import dev.keyway.transforms.row.Packed;
 import dev.keyway.transforms.row.RowLayout;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -143,24 +139,11 @@ final class LookupGraph {
     LookupSettings settings =
         forced == null ? lookup.checkedSettings() : lookup.checkedSettings().withStrategy(forced);
     RowLayout rows = layouts.get(lookup.target());
-    settings.match().forEach(match -> input.layout().requireComparable(match.input(), "the input"));
-    if (rows != null) {
-      Stream.concat(
-              settings.match().stream().map(ConditionSpec::reference),
-              lookup.settings().orderBy().stream().map(OrderBy::column))
-          .forEach(column -> rows.requireComparable(column, lookup.target().name()));
-    }
+    lookup.requireComparable(input.layout(), rows);
     LookupBuilder.Planned planned;
     if (lookup.target() instanceof LookupSpec.ByQuery own) {
-      RowQuery query =
-          RowQuery.of(own.database(), own.sql(), input.flow().schema(), group.variables());
-      Arrays.stream(query.parameters())
-          .forEach(
-              column ->
-                  input
-                      .layout()
-                      .requireComparable(input.flow().schema().name(column), "the input"));
-      planned = lookups.apply(step, input.flow(), query, settings);
+      planned =
+          lookups.apply(step, input.flow(), own.plan(input.layout(), group.variables()), settings);
     } else {
       Reference reference = references.computeIfAbsent(lookup.target(), this::open);
       group.checkFresh(reference, settings.missing());

@@ -4,13 +4,18 @@ import static java.util.Objects.requireNonNull;
 
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.Value;
+import dev.keyway.data.Variables;
 import dev.keyway.engine.Step;
 import dev.keyway.io.Secret;
 import dev.keyway.jdbc.Database;
+import dev.keyway.jdbc.read.RowQuery;
+import dev.keyway.lookup.ConditionSpec;
 import dev.keyway.lookup.JoinStrategy;
 import dev.keyway.lookup.LookupSettings;
 import dev.keyway.lookup.OrderBy;
 import dev.keyway.transforms.row.Checks;
+import dev.keyway.transforms.row.RowLayout;
+import dev.keyway.transforms.stream.StreamSettings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -18,6 +23,7 @@ import java.util.Objects;
 import java.util.TreeSet;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.beam.sdk.transforms.display.DisplayData;
 import org.apache.beam.sdk.transforms.display.HasDisplayData;
 import org.apache.beam.sdk.values.PCollection;
@@ -35,7 +41,8 @@ record LookupSpec(
     @Nullable String name,
     LookupSettings settings,
     Map<String, Value> parameters,
-    boolean redirectsErrors)
+    boolean redirectsErrors,
+    StreamSettings stream)
     implements HasDisplayData {
   /** Where it looks. Equal targets are read once. */
   sealed interface Target {
@@ -65,6 +72,15 @@ record LookupSpec(
     public String name() {
       return "a query for each row";
     }
+
+    /** Describes the query, whose parameters are fields of some input. */
+    RowQuery plan(RowLayout input, Variables variables) {
+      RowQuery query = RowQuery.of(database, sql, input.columns(), variables);
+      for (int column : query.parameters()) {
+        input.requireComparable(input.columns().name(column), "the input");
+      }
+      return query;
+    }
   }
 
   LookupSpec(Target target) {
@@ -73,23 +89,28 @@ record LookupSpec(
         null,
         new LookupSettings().withCacheRows(LookupSettings.USUAL_CACHE_ROWS),
         Map.of(),
-        false);
+        false,
+        StreamSettings.NONE);
   }
 
   LookupSpec withName(String value) {
-    return new LookupSpec(target, value, settings, parameters, redirectsErrors);
+    return new LookupSpec(target, value, settings, parameters, redirectsErrors, stream);
   }
 
   LookupSpec withSettings(LookupSettings value) {
-    return new LookupSpec(target, name, value, parameters, redirectsErrors);
+    return new LookupSpec(target, name, value, parameters, redirectsErrors, stream);
   }
 
   LookupSpec withParameters(Map<String, Value> value) {
-    return new LookupSpec(target, name, settings, value, redirectsErrors);
+    return new LookupSpec(target, name, settings, value, redirectsErrors, stream);
   }
 
   LookupSpec withErrorsRedirected() {
-    return new LookupSpec(target, name, settings, parameters, true);
+    return new LookupSpec(target, name, settings, parameters, true, stream);
+  }
+
+  LookupSpec withStream(StreamSettings value) {
+    return new LookupSpec(target, name, settings, parameters, redirectsErrors, value);
   }
 
   /** Its step, once its chain has named it. */
@@ -135,6 +156,21 @@ record LookupSpec(
     return settings.withOrderBy(order).checked();
   }
 
+  /**
+   * Refuses conditions and orders on fields that have no rule of comparison.
+   *
+   * @param reference null unless it is a PCollection
+   */
+  void requireComparable(RowLayout input, @Nullable RowLayout reference) {
+    settings.match().forEach(match -> input.requireComparable(match.input(), "the input"));
+    if (reference != null) {
+      Stream.concat(
+              settings.match().stream().map(ConditionSpec::reference),
+              settings.orderBy().stream().map(OrderBy::column))
+          .forEach(column -> reference.requireComparable(column, target.name()));
+    }
+  }
+
   /** Leaves out URLs, SQL and parameters, any of which may hold a secret. */
   @Override
   public void populateDisplayData(DisplayData.Builder builder) {
@@ -151,6 +187,8 @@ record LookupSpec(
         .add(DisplayData.item("multiple", settings.multiple().name()))
         .addIfNotDefault(
             DisplayData.item("ignore", new TreeSet<>(settings.ignore()).toString()), "[]")
+        .addIfNotNull(DisplayData.item("refresh", Objects.toString(stream.refresh(), null)))
+        .addIfNotNull(DisplayData.item("missingWait", Objects.toString(stream.missingWait(), null)))
         .add(DisplayData.item("strategy", settings.strategy().name()));
   }
 }

@@ -2,12 +2,16 @@ package dev.keyway.transforms;
 
 import dev.keyway.data.Variables;
 import dev.keyway.io.Source;
+import java.io.Serializable;
 
 /**
  * A file, a table or a query for a {@link Lookup}. Immutable. Chained lookups that share an
  * instance read it once.
  */
-public abstract sealed class StoredReference permits FileReference, DatabaseReference {
+public abstract sealed class StoredReference implements Serializable
+    permits FileReference, DatabaseReference {
+  private static final long serialVersionUID = 1L;
+
   StoredReference() {}
 
   /** What messages call it. */

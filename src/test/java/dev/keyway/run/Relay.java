@@ -11,19 +11,25 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.commons.io.output.TeeOutputStream;
 
 /** Passes loopback connections on to a port, keeps what the clients send, and can cut them off. */
-final class Relay implements AutoCloseable {
+public final class Relay implements AutoCloseable {
   private final ServerSocket server = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
   private final List<Socket> sockets = new CopyOnWriteArrayList<>();
   private final ByteArrayOutputStream sent = new ByteArrayOutputStream();
+  private final AtomicInteger refusals = new AtomicInteger();
 
-  Relay(int target) throws IOException {
+  public Relay(int target) throws IOException {
     spawn(
         () -> {
           while (true) {
             Socket client = server.accept();
+            if (refusals.getAndUpdate(left -> Math.max(0, left - 1)) > 0) {
+              client.close();
+              continue;
+            }
             Socket behind = new Socket(InetAddress.getLoopbackAddress(), target);
             sockets.addAll(List.of(client, behind));
             spawn(() -> pass(client, behind, sent));
@@ -44,7 +50,7 @@ final class Relay implements AutoCloseable {
     }
   }
 
-  String address() {
+  public String address() {
     return "127.0.0.1:" + server.getLocalPort();
   }
 
@@ -58,6 +64,17 @@ final class Relay implements AutoCloseable {
     for (Socket socket : sockets) {
       socket.close();
     }
+  }
+
+  /** Drops the open connections, and so many of the next. */
+  public void goDown(int attempts) throws IOException {
+    refusals.set(attempts);
+    cut();
+  }
+
+  /** Whether it has dropped as many as it was told to. */
+  public boolean isUp() {
+    return refusals.get() == 0;
   }
 
   @Override

@@ -11,10 +11,12 @@ import dev.keyway.transforms.Missing;
 import dev.keyway.transforms.Strategy;
 import dev.keyway.transforms.row.Checks;
 import java.util.List;
+import java.util.function.BiFunction;
 import org.apache.beam.sdk.schemas.Schema;
 import org.apache.beam.sdk.schemas.Schema.FieldType;
 import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.Row;
+import org.joda.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,6 +53,14 @@ final class LookupConfiguration {
           .addNullableRowField("insert", INSERT)
           .addNullableMapField("params", FieldType.STRING, FieldType.STRING)
           .addNullableStringField("errors")
+          .addNullableStringField("similarity")
+          .addNullableStringField("confidence")
+          .addNullableDoubleField("min_similarity")
+          .addNullableDoubleField("min_confidence")
+          .addNullableInt32Field("top")
+          .addNullableInt32Field("refresh_seconds")
+          .addNullableInt32Field("missing_wait_seconds")
+          .addNullableInt32Field("outage_limit_seconds")
           .build();
 
   private final ConfigurationRow settings;
@@ -94,7 +104,31 @@ final class LookupConfiguration {
                 choice("strategy", settings.text("strategy").orElse("auto"), Strategy.class));
     lookup = isOn("nulls", "missing", "match") ? lookup.withNullsMatching() : lookup;
     lookup = isOn("errors", "fail", "redirect") ? lookup.withErrorsRedirected() : lookup;
-    return settings.apply(lookup, "insert", Row.class, LookupConfiguration::withInsert);
+    lookup = settings.apply(lookup, "insert", Row.class, LookupConfiguration::withInsert);
+    return withStreamSettings(withFuzzySettings(lookup));
+  }
+
+  private Lookup withFuzzySettings(Lookup plain) {
+    Lookup lookup = settings.apply(plain, "similarity", String.class, Lookup::withSimilarityAs);
+    lookup = settings.apply(lookup, "confidence", String.class, Lookup::withConfidenceAs);
+    lookup = settings.apply(lookup, "min_similarity", Double.class, Lookup::withMinSimilarity);
+    lookup = settings.apply(lookup, "min_confidence", Double.class, Lookup::withMinConfidence);
+    return settings.apply(lookup, "top", Integer.class, Lookup::withTop);
+  }
+
+  private Lookup withStreamSettings(Lookup plain) {
+    Lookup lookup = withSeconds(plain, "refresh_seconds", Lookup::withRefresh);
+    lookup = withSeconds(lookup, "missing_wait_seconds", Lookup::withMissingWait);
+    return withSeconds(lookup, "outage_limit_seconds", Lookup::withOutageLimit);
+  }
+
+  private Lookup withSeconds(
+      Lookup lookup, String name, BiFunction<Lookup, Duration, Lookup> setter) {
+    return settings.apply(
+        lookup,
+        name,
+        Integer.class,
+        (of, seconds) -> setter.apply(of, Duration.standardSeconds(seconds)));
   }
 
   private Lookup start(@Nullable PCollection<Row> rows) {

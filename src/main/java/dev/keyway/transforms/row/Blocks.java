@@ -23,7 +23,7 @@ import org.joda.time.Duration;
  */
 public record Blocks(PCollection<KV<Integer, ShuffleBlock>> elements) {
   /** Lets a DoFn emit at any time. Each one that uses it says why no row becomes late. */
-  static final Duration ANY_SKEW = Duration.millis(Long.MAX_VALUE);
+  public static final Duration ANY_SKEW = Duration.millis(Long.MAX_VALUE);
 
   public static Blocks pack(String name, PCollection<Row> rows, PackRows packer) {
     return coded(rows.apply(name, ParDo.of(packer)));

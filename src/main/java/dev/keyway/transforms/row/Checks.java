@@ -5,12 +5,15 @@ import static java.util.Objects.requireNonNull;
 import dev.keyway.data.ColumnBuilder;
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.Value;
+import java.time.Duration;
 import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.Row;
 import org.jspecify.annotations.Nullable;
 
 /** Checks the arguments of the Java API. */
 public final class Checks {
+  private static final int LONGEST_DAYS = 3650;
+
   private Checks() {}
 
   public static void that(boolean holds, String problem) {
@@ -25,6 +28,16 @@ public final class Checks {
         text != null && !text.isBlank(),
         subject + " is " + KeywayException.quote(text) + "; it must not be empty");
     return requireNonNull(text);
+  }
+
+  /** Returns a duration that is more than zero, and short enough to add to any clock. */
+  public static Duration duration(String call, org.joda.time.Duration given) {
+    Duration duration = Duration.ofMillis(given.getMillis());
+    that(
+        given.getMillis() > 0 && duration.toDays() <= LONGEST_DAYS,
+        "%s is %s; it must be more than zero, and at most %s days"
+            .formatted(call, given, LONGEST_DAYS));
+    return duration;
   }
 
   /** A caller's object as a typed value. */

@@ -118,7 +118,7 @@ public final class RowLayout implements Serializable {
   }
 
   /** The schema of the rows that {@link #read} gives. */
-  org.apache.beam.sdk.schemas.Schema schema() {
+  public org.apache.beam.sdk.schemas.Schema schema() {
     return schema;
   }
 
@@ -193,7 +193,7 @@ public final class RowLayout implements Serializable {
   }
 
   /** Appends a row, with an origin that names no place. */
-  void write(Row row, long timestamp, BatchBuilder out) {
+  public void write(Row row, long timestamp, BatchBuilder out) {
     for (Slot slot : slots) {
       Object value = row.getValue(slot.source());
       if (value == null) {

@@ -1,5 +1,6 @@
 package dev.keyway.transforms.external;
 
+import static dev.keyway.transforms.TestRows.SALE;
 import static dev.keyway.transforms.TestRows.create;
 import static dev.keyway.transforms.TestRows.customer;
 import static dev.keyway.transforms.TestRows.expect;
@@ -8,10 +9,12 @@ import static dev.keyway.transforms.TestRows.sales;
 import static dev.keyway.transforms.TestRows.unique;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.containsInAnyOrder;
+import static org.hamcrest.Matchers.endsWith;
 import static org.hamcrest.Matchers.is;
 import static org.hamcrest.Matchers.startsWith;
 
 import dev.keyway.testing.ScratchDatabase;
+import dev.keyway.transforms.TestRows;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,7 +26,9 @@ import org.apache.beam.sdk.schemas.Schema;
 import org.apache.beam.sdk.schemas.transforms.SchemaTransform;
 import org.apache.beam.sdk.schemas.transforms.SchemaTransformProvider;
 import org.apache.beam.sdk.testing.PAssert;
+import org.apache.beam.sdk.testing.TestStream;
 import org.apache.beam.sdk.transforms.Count;
+import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.PCollectionRowTuple;
 import org.apache.beam.sdk.values.Row;
 import org.junit.jupiter.api.Test;
@@ -139,6 +144,26 @@ class LookupProviderTest {
         apply(connection + "query: SELECT LOWER(:code) AS low\ntake: [low]", "Q").get("output"),
         "1 Q q");
     pipeline.run().waitUntilFinish();
+  }
+
+  @Test
+  void looksUpInAStreamBySimilarity(@TempDir Path folder) throws IOException {
+    Path file = Files.writeString(folder.resolve("shops.csv"), "name\nHarbour Books\n");
+    PCollection<Row> stream =
+        pipeline.apply(
+            TestStream.create(SALE)
+                .addElements(TestRows.row(SALE, 1, "HARBOUR BOOKS"))
+                .advanceWatermarkToInfinity());
+    String settings =
+        "{reference: {file: '%s'}, match: [code ~ name], similarity: score, min_similarity: 0.5, refresh_seconds: %s, missing_wait_seconds: 20}";
+    PCollectionRowTuple input = PCollectionRowTuple.of("input", stream);
+    expect(
+        input.apply(unique(), configured(settings.formatted(file, 10))).get("output"),
+        "1 HARBOUR BOOKS 1.0");
+    pipeline.run().waitUntilFinish();
+    assertThat(
+        refusal(() -> input.apply(unique(), configured(settings.formatted(file, 30)))),
+        endsWith("give withRefresh an interval shorter than withMissingWait"));
   }
 
   @Test

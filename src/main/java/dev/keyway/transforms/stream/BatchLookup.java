@@ -1,0 +1,70 @@
+package dev.keyway.transforms.stream;
+
+import dev.keyway.data.Batch;
+import dev.keyway.data.BatchBuilder;
+import dev.keyway.data.Origins;
+import dev.keyway.engine.InlineTask;
+import dev.keyway.engine.Stage;
+import dev.keyway.lookup.StreamJoin;
+import dev.keyway.step.Counters;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.beam.sdk.transforms.DoFn.MultiOutputReceiver;
+
+/** Runs a lookup's stages over rows from a shard's state. For one thread. */
+final class BatchLookup {
+  private final StreamPlan plan;
+  private final StreamWorker worker;
+  private final StreamOutputs outputs;
+
+  BatchLookup(StreamPlan plan, StreamWorker worker) {
+    this.plan = plan;
+    this.worker = worker;
+    outputs = new StreamOutputs(plan);
+  }
+
+  /**
+   * Emits the rows that match, and returns those that do not. It asks the database if it can, since
+   * a copy in memory has already been tried, and lacks the newest members.
+   *
+   * @param usesCache false for rows that the cached candidates have failed before
+   */
+  List<PendingRow> look(List<PendingRow> rows, boolean usesCache, MultiOutputReceiver receiver) {
+    StreamJoin join = plan.join();
+    InlineTask task =
+        run(
+            join.canQuery()
+                ? join.query(usesCache, plan.settings().retry())
+                : join.look(worker::latest),
+            rows);
+    List<PendingRow> missed = new ArrayList<>();
+    for (Batch batch : task.take(StreamJoin.MISSING)) {
+      for (int row = 0; row < batch.size(); row++) {
+        missed.add(rows.get((int) Origins.line(batch.origin(row))));
+      }
+    }
+    outputs.emit(task, receiver);
+    plan.metrics().count(task.counts(), Counters.MATCHED);
+    worker.reportAge();
+    return missed;
+  }
+
+  /** Applies {@code missing} to rows that have had their last look. */
+  void settle(List<PendingRow> rows, MultiOutputReceiver receiver) {
+    if (!rows.isEmpty()) {
+      InlineTask task = run(plan.join().settle(plan.settings().retry()), rows);
+      outputs.emit(task, receiver);
+      plan.metrics().count(task.counts(), Counters.MISSING, Counters.INSERTED);
+    }
+  }
+
+  /** Each row's origin is its position in the list, and names no source. */
+  private InlineTask run(Stage stage, List<PendingRow> rows) {
+    BatchBuilder builder = new BatchBuilder(plan.input().columns(), rows.size());
+    rows.forEach(pending -> plan.input().write(pending.row(), pending.timestamp(), builder));
+    InlineTask task = worker.open(stage);
+    task.accept(builder.build().withOrigins(row -> Origins.of(-1, row)));
+    task.finish();
+    return task;
+  }
+}
