@@ -467,6 +467,16 @@ public class Dialect implements SqlSyntax {
     return update.withSubqueries();
   }
 
+  /**
+   * Runs an update that joins nothing but its two tables, and returns how many rows it changed.
+   *
+   * @param key the first column that it joins by
+   */
+  public long updateByKey(Session session, Table table, String key, JoinedUpdate update)
+      throws SQLException {
+    return session.update(update(update));
+  }
+
   /** Marks the open transaction, before a user's code runs in it. It commits nothing. */
   public TransactionMark mark(Session session) throws SQLException {
     return TransactionMark.savepoint(session);

@@ -26,6 +26,12 @@ public enum HeapBudget {
   /** The groups that one task reduces before a shuffle. */
   REDUCTION(8, true),
 
+  /** The keys among which the launcher looks for an upsert's last rows at a time. */
+  DISTINCT_KEYS(8, false),
+
+  /** The input's rows and the table's versions that the launcher compares at a time. */
+  HISTORY_PARTITION(16, false),
+
   /** The input rows for which one task asks a database at a time. */
   QUERY_BATCH(12, true);
 

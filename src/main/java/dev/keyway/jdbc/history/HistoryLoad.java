@@ -14,6 +14,7 @@ import dev.keyway.jdbc.write.ChangeFeed;
 import dev.keyway.jdbc.write.StagedRows;
 import dev.keyway.jdbc.write.TableLoad;
 import dev.keyway.spill.Batches;
+import dev.keyway.spill.HeapBudget;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
@@ -29,8 +30,8 @@ import org.jspecify.annotations.Nullable;
  * a broken history. Only the changes go back to the database.
  */
 public final class HistoryLoad implements TableLoad {
-  private static final int SHARE_OF_HEAP = 16;
-  private static final long LARGEST_SHARE = 256 << 20;
+
+  private static final long LARGEST_PARTITION = 256 << 20;
 
   private final HistoryPlan plan;
   private final StagedRows staged;
@@ -45,11 +46,7 @@ public final class HistoryLoad implements TableLoad {
 
   /** Starts to publish rows as the plan's sink converts them. */
   HistoryLoad(HistoryPlan plan, StagedRows staged, Batches rows) {
-    this(
-        plan,
-        staged,
-        rows,
-        Math.min(LARGEST_SHARE, Runtime.getRuntime().maxMemory() / SHARE_OF_HEAP));
+    this(plan, staged, rows, Math.min(LARGEST_PARTITION, HeapBudget.HISTORY_PARTITION.bytes()));
   }
 
   /** The same, holding at most about so many bytes of rows at a time. */

@@ -14,7 +14,6 @@ import dev.keyway.expression.Expression;
 import dev.keyway.jdbc.TemporaryTable;
 import dev.keyway.jdbc.sql.ColumnCoercion;
 import dev.keyway.jdbc.sql.SqlColumn;
-import dev.keyway.match.Comparison;
 import dev.keyway.match.Order;
 import dev.keyway.spill.Batches;
 import it.unimi.dsi.fastutil.ints.IntList;
@@ -203,13 +202,9 @@ public final class ChangeFeed implements Serializable {
     }
     for (int i = 0; i < order.size(); i++) {
       int column = order.get(i).column();
-      Rejects heard = all.inColumn(input.name(column));
-      Type type = orderTypes.get(i);
-      Column converted = Conversions.convert(rows.column(column), type, heard);
       columns.add(
-          type.kind() == Type.Kind.TEXT
-              ? Comparison.of(type).prepare(converted, heard)
-              : converted);
+          Conversions.convert(
+              rows.column(column), orderTypes.get(i), all.inColumn(input.name(column))));
     }
     int[] accepted = rowsBut(rejected, rows.size());
     BitSet valueless = (BitSet) rejected.clone();

@@ -13,7 +13,9 @@ import dev.keyway.data.Type;
 import dev.keyway.match.KeyTable;
 import dev.keyway.match.Keys;
 import dev.keyway.match.Order;
+import dev.keyway.match.sort.RowOrder;
 import dev.keyway.spill.Batches;
+import dev.keyway.spill.HeapBudget;
 import dev.keyway.spill.PartitioningSpiller;
 import dev.keyway.spill.SpillFile;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
@@ -29,12 +31,18 @@ import java.util.stream.Stream;
  * equal. Many rows are checked in partitions, so the heap holds little more than a bit a row.
  */
 public final class DistinctKeys {
-  private static final int SHARE_OF_HEAP = 8;
+
   private static final int BYTES_A_KEY = 100;
+
+  /**
+   * A partition with up to so many times as many rows as keys fit is tried before it is divided.
+   */
+  private static final int LIKELY_ROWS_A_KEY = 4;
 
   private final Schema schema;
   private final int[] key;
-  private final List<Order> order;
+  private final RowOrder order;
+  private final boolean isOrdered;
   private final Path spillFolder;
 
   /** What rows of a key are compared by: the order's columns, or else a digest of all values. */
@@ -49,15 +57,11 @@ public final class DistinctKeys {
   public DistinctKeys(Schema schema, int[] key, List<Order> order, Path spillFolder) {
     this.schema = schema;
     this.key = key;
-    this.order = order;
+    this.order = new RowOrder(order);
+    isOrdered = !order.isEmpty();
     this.spillFolder = spillFolder;
-    ranks =
-        order.isEmpty() ? Schema.of(new Field("digest", Type.INT)) : schema.select(orderColumns());
+    ranks = isOrdered ? this.order.keySchema(schema) : Schema.of(new Field("digest", Type.INT));
     keys = encoding(ranked(), IntStream.range(ranks.size(), ranks.size() + key.length).toArray());
-  }
-
-  private int[] orderColumns() {
-    return order.stream().mapToInt(Order::column).toArray();
   }
 
   private Schema ranked() {
@@ -85,20 +89,20 @@ public final class DistinctKeys {
    * @param count about how many they are
    */
   BitSet superseded(Batches rows, long count) throws SQLException {
-    return superseded(rows, count, Runtime.getRuntime().maxMemory() / SHARE_OF_HEAP / BYTES_A_KEY);
+    return superseded(rows, count, HeapBudget.DISTINCT_KEYS.bytes() / BYTES_A_KEY);
   }
 
   /** The same, holding at most about so many keys at a time. */
   public BitSet superseded(Batches rows, long count, long keysAtOnce) throws SQLException {
     Keys values = Keys.grouping(schema, schema.all());
-    int[] orderColumns = orderColumns();
+
     Batches ranked =
         rows.map(
             batch -> {
               Batch narrow =
-                  order.isEmpty()
-                      ? batch.withColumns(digest(values.encode(batch, Rejects.FAIL)))
-                      : batch.select(orderColumns);
+                  isOrdered
+                      ? order.keys(batch)
+                      : batch.withColumns(digest(values.encode(batch, Rejects.FAIL)));
               for (int column : key) {
                 narrow = narrow.with(narrow.width(), batch.column(column));
               }
@@ -126,15 +130,31 @@ public final class DistinctKeys {
   private void mark(PartitioningSpiller partitions, long keysAtOnce) throws SQLException {
     for (int partition = 0; partition < PartitioningSpiller.COUNT; partition++) {
       try (SpillFile file = partitions.get(partition)) {
-        if (file.size() <= keysAtOnce || partitions.isDeepest()) {
-          file.rows().forEach(new Winners((int) Math.min(file.size(), keysAtOnce))::add);
-        } else {
+        boolean isSettled =
+            partitions.isDeepest()
+                ? mark(file, keysAtOnce, Long.MAX_VALUE)
+                : file.size() <= LIKELY_ROWS_A_KEY * keysAtOnce
+                    && mark(file, keysAtOnce, keysAtOnce);
+        if (!isSettled) {
           try (PartitioningSpiller smaller = partitions.divide(partition)) {
             mark(smaller, keysAtOnce);
           }
         }
       }
     }
+  }
+
+  /** Returns false if it met too many keys. What it has marked by then stays true. */
+  private boolean mark(SpillFile file, long expectedKeys, long mostKeys) throws SQLException {
+    Winners winners = new Winners((int) Math.min(file.size(), expectedKeys));
+    file.rows()
+        .forEach(
+            batch -> {
+              if (winners.seen.size() <= mostKeys) {
+                winners.add(batch);
+              }
+            });
+    return winners.seen.size() <= mostKeys;
   }
 
   /** The ranks of the row that counts so far for each key of one partition. */
@@ -160,37 +180,18 @@ public final class DistinctKeys {
           best.add(start + row);
         } else if (number != KeyTable.NONE) {
           int rival = best.getInt(number);
-          if (order.isEmpty() && !rows.column(0).same(start + row, rows.column(0), rival)) {
+          if (!isOrdered && !rows.column(0).same(start + row, rows.column(0), rival)) {
             throw conflict(
                 Keys.describe(
                     schema.select(key).names(), batch.select(keys.positions()).texts(row)));
           }
-          boolean wins = !order.isEmpty() && compare(rows, start + row, rival) >= 0;
+          boolean wins = isOrdered && order.compare(rows, start + row, rows, rival) > 0;
           superseded.set((int) rows.origin(wins ? best.set(number, start + row) : start + row));
         }
       }
       if (held.size() > 2 * best.size() + Batch.ROWS) {
         forgetLosers();
       }
-    }
-
-    private int compare(Batch rows, int one, int other) {
-      for (int i = 0; i < order.size(); i++) {
-        Column column = rows.column(i);
-        Order by = order.get(i);
-        int sign;
-        if (column.isNull(one) || column.isNull(other)) {
-          sign =
-              Boolean.compare(column.isNull(one), column.isNull(other))
-                  * (by.nullsFirst() ? -1 : 1);
-        } else {
-          sign = Integer.signum(column.compare(one, column, other)) * (by.descending() ? -1 : 1);
-        }
-        if (sign != 0) {
-          return sign;
-        }
-      }
-      return 0;
     }
 
     private void forgetLosers() {

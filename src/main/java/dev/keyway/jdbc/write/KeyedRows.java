@@ -199,15 +199,17 @@ final class KeyedRows {
     }
     Sql filter =
         plan.where() == null ? Sql.of(differ()) : Sql.of(differ(), " AND (", plan.where(), ")");
-    return session.update(
-        dialect.update(
-            new JoinedUpdate(
-                plan.name(),
-                temporary.from(),
-                join(),
-                copied,
-                JoinedUpdate.stamps(dialect, plan.mapping().onUpdate()),
-                filter)));
+    JoinedUpdate update =
+        new JoinedUpdate(
+            plan.name(),
+            temporary.from(),
+            join(),
+            copied,
+            JoinedUpdate.stamps(dialect, plan.mapping().onUpdate()),
+            filter);
+    return plan.where() == null
+        ? dialect.updateByKey(session, plan.table(), key.stored().get(0).name(), update)
+        : session.update(dialect.update(update));
   }
 
   /** A column of the table, as a statement that names the table without an alias calls it. */

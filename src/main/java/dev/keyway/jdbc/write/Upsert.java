@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.keyway.data.KeywayException;
 import dev.keyway.jdbc.Session;
 import dev.keyway.jdbc.read.KeyVariants;
+import dev.keyway.jdbc.sql.DialectFeature;
 import dev.keyway.spill.Batches;
 import java.sql.SQLException;
 import java.util.BitSet;
@@ -121,7 +122,14 @@ final class Upsert implements TableLoad {
     BitSet changed = new BitSet();
     long partners =
         requireNonNull(input).match(session, ready.changes().writes(), matched, changed);
-    if (!changed.isEmpty()) {
+    // Where an index is needed, the input may lack one; in a snapshot it holds more than writes.
+    boolean updatesFromInput =
+        changed.cardinality() > ready.changes().writes().cardinality() / 2
+            && !session.dialect().has(DialectFeature.NESTED_LOOPS)
+            && !plan.settings().isSnapshot();
+    if (updatesFromInput) {
+      updated = input.update(session);
+    } else if (!changed.isEmpty()) {
       requireNonNull(updates).load(session, rows.at(changed), ready.variants());
       updated = updates.update(session);
     }

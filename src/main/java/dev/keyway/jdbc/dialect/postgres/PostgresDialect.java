@@ -24,6 +24,7 @@ import dev.keyway.jdbc.sql.Sequence;
 import dev.keyway.jdbc.sql.Sql;
 import dev.keyway.jdbc.sql.SqlColumn;
 import dev.keyway.jdbc.sql.SqlType;
+import dev.keyway.jdbc.sql.Table;
 import dev.keyway.jdbc.sql.TableName;
 import dev.keyway.jdbc.sql.Values;
 import java.sql.Connection;
@@ -346,8 +347,11 @@ public final class PostgresDialect extends Dialect {
     if (type.kind() != Type.Kind.TEXT) {
       return super.differ(left, right, type);
     }
-    // Most values are identical, and are told so before any copy is made.
-    return ("CASE WHEN %1$s = %2$s OR rtrim(%1$s) = rtrim(%2$s) THEN false"
+    // Most values are identical, or ASCII with no trailing space, and are told before any copy is
+    // made.
+    return ("CASE WHEN %1$s = %2$s THEN false"
+            + " WHEN octet_length(%1$s) + octet_length(%2$s) = length(%1$s::bpchar) + length(%2$s::bpchar) THEN true"
+            + " WHEN rtrim(%1$s) = rtrim(%2$s) THEN false"
             + " WHEN getdatabaseencoding() = 'UTF8' THEN normalize(rtrim(%1$s)) <> normalize(rtrim(%2$s)) ELSE true END")
         .formatted(exactly(left), exactly(right));
   }
@@ -377,6 +381,22 @@ public final class PostgresDialect extends Dialect {
   @Override
   public void analyze(Session session, String table) throws SQLException {
     session.execute("ANALYZE " + table);
+  }
+
+  /**
+   * A large hash join runs in batches, each of which changes pages all over the table and its
+   * indexes. A merge join goes through them once.
+   */
+  @Override
+  public long updateByKey(Session session, Table table, String key, JoinedUpdate update)
+      throws SQLException {
+    if (!catalog(session).isIndexed(table, List.of(key))) {
+      return super.updateByKey(session, table, key, update);
+    }
+    session.execute("SET LOCAL enable_hashjoin = off; SET LOCAL jit = off");
+    long updated = super.updateByKey(session, table, key, update);
+    session.execute("SET LOCAL enable_hashjoin TO DEFAULT; SET LOCAL jit TO DEFAULT");
+    return updated;
   }
 
   @Override
