@@ -373,6 +373,58 @@ distinct:
       - write: {file: out.csv}
   rival: duck <<<"COPY (SELECT DISTINCT ON (course, town) * FROM texts('students.csv') ORDER BY course, town, id) TO 'out.csv';"
 
+sort:
+  inputs: [codes]
+  pipeline: |
+    steps:
+      - read: {file: students.csv, types: {fee: "decimal(10,2)"}}
+      - sort: [course, fee desc]
+      - write: {file: out.csv}
+  rival: |
+    duck <<SQL
+    COPY (FROM read_csv('students.csv', all_varchar = true, types = {'fee': 'DECIMAL(10, 2)'}) ORDER BY course, fee DESC, id) TO 'out.csv';
+    SQL
+  digest: cksum <out.csv
+
+running-sum:
+  inputs: [codes]
+  pipeline: |
+    steps:
+      - read: {file: students.csv, types: {day: date, fee: "decimal(10,2)"}}
+      - derive: {paid: SUM(fee) OVER (PARTITION BY town ORDER BY day)}
+      - write: {file: out.csv}
+  rival: |
+    duck <<SQL
+    COPY (SELECT *, sum(fee) OVER (PARTITION BY town ORDER BY day) AS paid
+          FROM read_csv('students.csv', all_varchar = true, types = {'day': 'DATE', 'fee': 'DECIMAL(10, 2)'})) TO 'out.csv';
+    SQL
+
+latest-per-key:
+  inputs: [codes]
+  pipeline: |
+    steps:
+      - read: {file: students.csv, types: {day: date}}
+      - distinct: {by: [course, born], order_by: day desc}
+      - write: {file: out.csv}
+  rival: |
+    duck <<SQL
+    COPY (FROM read_csv('students.csv', all_varchar = true, types = {'day': 'DATE'})
+          QUALIFY row_number() OVER (PARTITION BY course, born ORDER BY day DESC, id) = 1) TO 'out.csv';
+    SQL
+
+pivot:
+  inputs: [codes]
+  pipeline: |
+    steps:
+      - read: {file: students.csv, types: {fee: "decimal(10,2)"}}
+      - pivot: {by: town, column: title, values: [T00, T01, T02, T03, T04, T05, T06, T07, T08, T09, T10, T11], compute: SUM(fee)}
+      - write: {file: out.csv}
+  rival: |
+    duck <<SQL
+    COPY (PIVOT read_csv('students.csv', all_varchar = true, types = {'fee': 'DECIMAL(10, 2)'})
+          ON title IN (T00, T01, T02, T03, T04, T05, T06, T07, T08, T09, T10, T11) USING sum(fee) GROUP BY town) TO 'out.csv';
+    SQL
+
 api-decode: &api
   inputs: []
   rows: 1000000
