@@ -468,13 +468,14 @@ public class Dialect implements SqlSyntax {
   }
 
   /**
-   * Runs an update that joins nothing but its two tables, and returns how many rows it changed.
+   * Runs an UPDATE or a DELETE that joins a table to nothing but a temporary one, and returns how
+   * many rows it changed.
    *
    * @param key the first column that it joins by
    */
-  public long updateByKey(Session session, Table table, String key, JoinedUpdate update)
+  public long changeByKey(Session session, Table table, String key, Sql statement)
       throws SQLException {
-    return session.update(update(update));
+    return session.update(statement);
   }
 
   /** Marks the open transaction, before a user's code runs in it. It commits nothing. */

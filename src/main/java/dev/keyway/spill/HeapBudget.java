@@ -26,7 +26,7 @@ public enum HeapBudget {
   /** The groups that one task reduces before a shuffle. */
   REDUCTION(8, true),
 
-  /** The keys among which the launcher looks for an upsert's last rows at a time. */
+  /** The keys among which each of the launcher's two threads looks for an upsert's last rows. */
   DISTINCT_KEYS(8, false),
 
   /** The input's rows and the table's versions that the launcher compares at a time. */

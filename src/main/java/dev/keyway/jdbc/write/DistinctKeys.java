@@ -1,5 +1,7 @@
 package dev.keyway.jdbc.write;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.keyway.data.Batch;
 import dev.keyway.data.BatchBuilder;
 import dev.keyway.data.Bytes;
@@ -23,8 +25,11 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.BitSet;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 
 /**
  * Keeps one row of each key: the last in an order or, without one, the first of rows that are all
@@ -51,9 +56,7 @@ public final class DistinctKeys {
   /** The encoding of keys in rows that have the ranks, and then the key's columns. */
   private final Keys keys;
 
-  private final BitSet superseded = new BitSet();
-
-  /** For one use, on rows with this schema. */
+  /** For rows with this schema. */
   public DistinctKeys(Schema schema, int[] key, List<Order> order, Path spillFolder) {
     this.schema = schema;
     this.key = key;
@@ -108,12 +111,31 @@ public final class DistinctKeys {
               }
               return narrow;
             });
+    BitSet superseded = new BitSet();
     if (count <= keysAtOnce) {
-      ranked.forEach(new Winners((int) count)::add);
-    } else {
-      try (PartitioningSpiller partitions = new PartitioningSpiller(ranked(), keys, spillFolder)) {
-        ranked.forEach(partitions::add);
-        mark(partitions, keysAtOnce);
+      ranked.forEach(new Winners((int) count, superseded)::add);
+      return superseded;
+    }
+    try (PartitioningSpiller partitions = new PartitioningSpiller(ranked(), keys, spillFolder)) {
+      ranked.forEach(partitions::add);
+      int half = PartitioningSpiller.COUNT / 2;
+      // The database is idle meanwhile, so a second thread takes half the partitions.
+      CompletableFuture<BitSet> others =
+          CompletableFuture.supplyAsync(
+              () -> {
+                try {
+                  return mark(
+                      partitions, half, PartitioningSpiller.COUNT, keysAtOnce, new BitSet());
+                } catch (SQLException e) {
+                  throw new CompletionException(e);
+                }
+              });
+      try {
+        mark(partitions, 0, half, keysAtOnce, superseded).or(others.join());
+      } catch (CompletionException e) {
+        ExceptionUtils.rethrow(requireNonNull(e.getCause()));
+      } finally {
+        others.exceptionally(toldAbove -> superseded).join();
       }
     }
     return superseded;
@@ -127,26 +149,31 @@ public final class DistinctKeys {
     return digests.build();
   }
 
-  private void mark(PartitioningSpiller partitions, long keysAtOnce) throws SQLException {
-    for (int partition = 0; partition < PartitioningSpiller.COUNT; partition++) {
+  /** Adds to a set the superseded rows of a range of partitions, and returns it. */
+  private BitSet mark(
+      PartitioningSpiller partitions, int from, int to, long keysAtOnce, BitSet superseded)
+      throws SQLException {
+    for (int partition = from; partition < to; partition++) {
       try (SpillFile file = partitions.get(partition)) {
         boolean isSettled =
             partitions.isDeepest()
-                ? mark(file, keysAtOnce, Long.MAX_VALUE)
+                ? mark(file, keysAtOnce, Long.MAX_VALUE, superseded)
                 : file.size() <= LIKELY_ROWS_A_KEY * keysAtOnce
-                    && mark(file, keysAtOnce, keysAtOnce);
+                    && mark(file, keysAtOnce, keysAtOnce, superseded);
         if (!isSettled) {
           try (PartitioningSpiller smaller = partitions.divide(partition)) {
-            mark(smaller, keysAtOnce);
+            mark(smaller, 0, PartitioningSpiller.COUNT, keysAtOnce, superseded);
           }
         }
       }
     }
+    return superseded;
   }
 
   /** Returns false if it met too many keys. What it has marked by then stays true. */
-  private boolean mark(SpillFile file, long expectedKeys, long mostKeys) throws SQLException {
-    Winners winners = new Winners((int) Math.min(file.size(), expectedKeys));
+  private boolean mark(SpillFile file, long expectedKeys, long mostKeys, BitSet superseded)
+      throws SQLException {
+    Winners winners = new Winners((int) Math.min(file.size(), expectedKeys), superseded);
     file.rows()
         .forEach(
             batch -> {
@@ -160,12 +187,14 @@ public final class DistinctKeys {
   /** The ranks of the row that counts so far for each key of one partition. */
   private final class Winners {
     private final KeyTable seen;
+    private final BitSet superseded;
     private final BatchBuilder held = new BatchBuilder(ranks);
 
     /** For each key's number, its row among those held. */
     private final IntArrayList best = new IntArrayList();
 
-    Winners(int expectedKeys) {
+    Winners(int expectedKeys, BitSet superseded) {
+      this.superseded = superseded;
       seen = new KeyTable(expectedKeys);
     }
 

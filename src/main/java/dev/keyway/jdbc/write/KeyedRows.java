@@ -183,7 +183,8 @@ final class KeyedRows {
 
   /** Deletes the partners that meet the where, and returns how many those are. */
   long delete(Session session) throws SQLException {
-    return session.update(
+    return change(
+        session,
         Sql.of("DELETE FROM ", plan.name(), Sql.where(Sql.of(hasPartner()), plan.where())));
   }
 
@@ -207,9 +208,14 @@ final class KeyedRows {
             copied,
             JoinedUpdate.stamps(dialect, plan.mapping().onUpdate()),
             filter);
+    return change(session, dialect.update(update));
+  }
+
+  /** A where may join other tables, so the database then plans the statement as it likes. */
+  private long change(Session session, Sql statement) throws SQLException {
     return plan.where() == null
-        ? dialect.updateByKey(session, plan.table(), key.stored().get(0).name(), update)
-        : session.update(dialect.update(update));
+        ? dialect.changeByKey(session, plan.table(), key.stored().get(0).name(), statement)
+        : session.update(statement);
   }
 
   /** A column of the table, as a statement that names the table without an alias calls it. */

@@ -388,15 +388,15 @@ public final class PostgresDialect extends Dialect {
    * indexes. A merge join goes through them once.
    */
   @Override
-  public long updateByKey(Session session, Table table, String key, JoinedUpdate update)
+  public long changeByKey(Session session, Table table, String key, Sql statement)
       throws SQLException {
     if (!catalog(session).isIndexed(table, List.of(key))) {
-      return super.updateByKey(session, table, key, update);
+      return session.update(statement);
     }
     session.execute("SET LOCAL enable_hashjoin = off; SET LOCAL jit = off");
-    long updated = super.updateByKey(session, table, key, update);
+    long changed = session.update(statement);
     session.execute("SET LOCAL enable_hashjoin TO DEFAULT; SET LOCAL jit TO DEFAULT");
-    return updated;
+    return changed;
   }
 
   @Override
