@@ -5,8 +5,10 @@ import static java.util.Objects.requireNonNull;
 import dev.keyway.data.Batch;
 import dev.keyway.engine.manifest.TaskResult;
 import dev.keyway.io.Part;
+import dev.keyway.io.PartBuffer;
 import dev.keyway.io.Sink;
 import dev.keyway.io.Storage;
+import dev.keyway.spill.HeapBudget;
 import java.io.IOException;
 import java.io.OutputStream;
 import org.apache.flink.api.common.operators.Operator;
@@ -14,6 +16,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Stages a task's rows as one part, and passes on those that the sink did not reject. */
 public record SinkStage(Sink sink) implements Stage {
+  private static final long MOST_BUFFERED = 256 << 20;
+
   @Override
   public Operator open(Context context) {
     return new Writing(sink, context);
@@ -39,7 +43,12 @@ public record SinkStage(Sink sink) implements Stage {
     @Override
     public void accept(Batch batch) throws IOException {
       if (writer == null) {
-        file = Storage.create(path);
+        boolean isBuffered =
+            sink.onlyMovesParts() && context.task().job().workers().kind() == Workers.Kind.DIRECT;
+        file =
+            isBuffered
+                ? new PartBuffer(path, Math.min(MOST_BUFFERED, HeapBudget.PART_BUFFERS.bytes()))
+                : Storage.create(path);
         writer = sink.open(file);
         firstOrigin = batch.origin(0);
       }
@@ -59,7 +68,9 @@ public record SinkStage(Sink sink) implements Stage {
             .add(
                 context.task().taskResult().split() == TaskResult.NO_SPLIT,
                 firstOrigin,
-                new Part(path, rows, Storage.size(path)));
+                file instanceof PartBuffer buffer
+                    ? buffer.toPart(rows)
+                    : new Part(path, rows, Storage.size(path)));
       }
     }
 

@@ -87,6 +87,7 @@ final class Appender {
             copyFile(out.truncate(0));
             copy(rows.file().toString(), 0, out);
           });
+      draft.seal();
     }
   }
 

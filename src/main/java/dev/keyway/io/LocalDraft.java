@@ -1,6 +1,9 @@
 package dev.keyway.io;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -9,6 +12,8 @@ import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermission;
 import java.util.HashSet;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
 import org.apache.commons.io.FileUtils;
 
@@ -16,6 +21,7 @@ import org.apache.commons.io.FileUtils;
 final class LocalDraft implements Draft {
   private final Path target;
   private final Path file;
+  private CompletableFuture<Void> forced = CompletableFuture.completedFuture(null);
 
   LocalDraft(String path, Consumer<Path> listener) throws IOException {
     Path named = Path.of(path).toAbsolutePath();
@@ -28,15 +34,29 @@ final class LocalDraft implements Draft {
     copyPermissions(Set.of(PosixFilePermission.OWNER_WRITE));
   }
 
-  /**
-   * Forces each piece to the disk, or a power cut after the rename could leave a short file. The
-   * pieces that are written while the job runs thus cost no time at its end.
-   */
+  /** Has each piece forced to the disk in the background, which leaves little for {@link #seal}. */
   @Override
   public void write(Content content) throws IOException {
     try (FileChannel channel = FileChannel.open(file, StandardOpenOption.WRITE)) {
       content.writeTo(channel.position(channel.size()));
+    }
+    if (forced.isDone()) {
+      forced =
+          forced.thenRunAsync(
+              this::force,
+              task -> {
+                Thread thread = new Thread(task, "keyway-force");
+                thread.setDaemon(true);
+                thread.start();
+              });
+    }
+  }
+
+  private void force() {
+    try (FileChannel channel = FileChannel.open(file, StandardOpenOption.WRITE)) {
       channel.force(false);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 
@@ -45,8 +65,16 @@ final class LocalDraft implements Draft {
     return file;
   }
 
+  /** Forces the file to the disk, or a power cut after the rename could leave it short. */
   @Override
   public void seal() throws IOException {
+    try {
+      forced.thenRun(this::force).join();
+    } catch (CompletionException e) {
+      throw e.getCause() instanceof UncheckedIOException failure
+          ? requireNonNull(failure.getCause())
+          : new IOException(e);
+    }
     FileErrors.checkNotHeldOpen(target);
   }
 

@@ -14,9 +14,19 @@ import java.util.List;
 import java.util.concurrent.ForkJoinPool;
 import java.util.function.Consumer;
 import org.apache.commons.io.FileUtils;
+import org.jspecify.annotations.Nullable;
 
-/** A staged file that a {@link Sink} wrote to its end. */
-public record Part(String path, long rows, long bytes) implements Serializable {
+/**
+ * A staged file that a {@link Sink} wrote to its end.
+ *
+ * @param head the bytes that come before the file's, if a {@link PartBuffer} holds some
+ */
+public record Part(String path, long rows, long bytes, PartBuffer.@Nullable Head head)
+    implements Serializable {
+  public Part(String path, long rows, long bytes) {
+    this(path, rows, bytes, null);
+  }
+
   public InputStream open() throws IOException {
     return Storage.open(path);
   }
@@ -24,23 +34,26 @@ public record Part(String path, long rows, long bytes) implements Serializable {
   /** Appends parts to a file, and frees their space. */
   public static void moveAll(List<Part> parts, FileChannel target) throws IOException {
     for (Part part : parts) {
-      part.copyTo(target);
-      part.discard();
+      long inFile = part.bytes - (part.head == null ? 0 : part.head.moveTo(target));
+      if (inFile > 0) {
+        part.copyTo(target, inFile);
+        part.discard();
+      }
     }
   }
 
-  /** Appends the part's bytes to a file, inside the kernel where it can. */
-  private void copyTo(FileChannel target) throws IOException {
+  /** Appends the part's file to another, inside the kernel where it can. */
+  private void copyTo(FileChannel target, long length) throws IOException {
     try (ReadableByteChannel source = Storage.channel(path)) {
       long start = target.position();
       long copied = 0;
-      for (long step = 1; copied < bytes && step > 0; copied += step) {
+      for (long step = 1; copied < length && step > 0; copied += step) {
         step =
             source instanceof FileChannel local
-                ? local.transferTo(copied, bytes - copied, target)
-                : target.transferFrom(source, start + copied, bytes - copied);
+                ? local.transferTo(copied, length - copied, target)
+                : target.transferFrom(source, start + copied, length - copied);
       }
-      if (copied < bytes) {
+      if (copied < length) {
         throw new EOFException("the staged file " + path + " is cut short");
       }
       target.position(start + copied);

@@ -22,6 +22,11 @@ public interface Sink extends Serializable {
     return false;
   }
 
+  /** Whether nothing but {@link Part#moveAll} reads its parts, so that they may stay in memory. */
+  default boolean onlyMovesParts() {
+    return false;
+  }
+
   /** Writes one part, on one thread. */
   @FunctionalInterface
   interface Writer {

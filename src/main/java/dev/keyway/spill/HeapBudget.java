@@ -23,6 +23,11 @@ public enum HeapBudget {
   /** The sorted rows that one task keeps for its window functions. The rest wait on disk. */
   WINDOW_PAGES(8, true),
 
+  /**
+   * The staged text that waits for the launcher. It is outside the heap, which has this limit too.
+   */
+  PART_BUFFERS(3, false),
+
   /** The groups that one task reduces before a shuffle. */
   REDUCTION(8, true),
 

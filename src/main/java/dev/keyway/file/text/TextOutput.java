@@ -176,6 +176,11 @@ public abstract class TextOutput implements OutputFormat, Sink {
   }
 
   @Override
+  public final boolean onlyMovesParts() {
+    return true;
+  }
+
+  @Override
   public final boolean endsWithItsParts() {
     return true;
   }

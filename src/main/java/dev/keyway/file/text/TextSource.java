@@ -17,7 +17,7 @@ import java.util.function.Function;
 /** One file of records in text, whose columns are all undeclared text. */
 public final class TextSource implements Source {
   private static final long SMALLEST_SPLIT = 2 << 20;
-  private static final long LARGEST_SPLIT = 32 << 20;
+  private static final long LARGEST_SPLIT = 16 << 20;
   private static final int MOST_SPLITS = 2000;
   private static final int SPLITS_A_WORKER = 8;
 
