@@ -4,6 +4,7 @@ import static dev.keyway.data.Durations.SECONDS_A_DAY;
 
 import dev.keyway.data.Type.Kind;
 import java.math.BigDecimal;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,6 +13,11 @@ import org.jspecify.annotations.Nullable;
  * zone. Blank text is NULL in every type but text.
  */
 public final class Conversions {
+  private static final Pattern NO_VALUE =
+      Pattern.compile(
+          "(?i)#?n[./]?a\\.?|\\(?null\\)?|none|nil|nan|[-.?\u2013\u2014]{1,3}|0000-00-00( 00:00:00)?");
+  private static final Pattern TOTAL = Pattern.compile("(?i)(grand )?totals?\\b");
+
   private Conversions() {}
 
   /** Whether any value of one type could become the other. */
@@ -111,9 +117,21 @@ public final class Conversions {
         out.appendNull();
       }
       if (problem != null) {
-        rejects.reject(row, KeywayException.quote(column.getString(row)) + " " + problem);
+        rejects.reject(
+            row, KeywayException.quote(column.getString(row)) + " " + problem + hint(column, row));
       }
     }
+  }
+
+  /** Names the setting for a file's value that is no mistake, but a mark or a label. */
+  private static String hint(Column column, int row) {
+    String text = column.type().isUndeclared() ? column.getString(row).strip() : "";
+    if (NO_VALUE.matcher(text).matches()) {
+      return "; if it stands for NULL, list it in the file's null_values";
+    }
+    return TOTAL.matcher(text).lookingAt()
+        ? "; to leave out a total, set the file's footer_rows"
+        : "";
   }
 
   private static boolean append(Column column, int row, ColumnBuilder out) {

@@ -31,7 +31,7 @@ class LookupPipelineTest extends PipelineTestBase {
     assertThat(
         message,
         is(
-            "pipeline.yaml, line 5, step \"lookup_2\": in.csv, line 2: column \"k\": \"n/a\" is not a number. It is matched with a typed column; make such values NULL first, or match both as text"));
+            "pipeline.yaml, line 5, step \"lookup_2\": in.csv, line 2: column \"k\": \"n/a\" is not a number; if it stands for NULL, list it in the file's null_values. It is matched with a typed column; make such values NULL first, or match both as text"));
   }
 
   @Test

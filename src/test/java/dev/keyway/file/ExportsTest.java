@@ -28,6 +28,7 @@ import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Delimited text as databases and other programs export it. */
@@ -61,6 +62,29 @@ class ExportsTest {
   }
 
   @Test
+  void aMarkOrATotalInATypedColumnNamesItsSetting() throws IOException {
+    assertThat(
+        rows(open(file("a\nN/A\nTotal:\n"), s -> s.set("types", "a", "int")), 0),
+        contains(
+            endsWith("list it in the file's null_values"), endsWith("set the file's footer_rows")));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          a.json | [{"a": "n/a"}, {"a": "NULL"}]
+          a.xml  | <r><p a="n/a"/><p a="NULL"/></r>
+          """)
+  void inJsonAndXmlOnlyNamedSpellingsAreNull(String name, String text) throws IOException {
+    Path path = Files.writeString(folder.resolve(name), text);
+    assertThat(rows(open(path), 0), contains("1 [n/a]", "2 [NULL]"));
+    assertThat(
+        rows(open(path, s -> s.set("null_values", "n/a")), 0), contains("1 [null]", "2 [NULL]"));
+  }
+
+  @Test
   void escapesAreThoseOfMySqlAndPostgreSql() throws IOException {
     Path path =
         file(
@@ -88,7 +112,8 @@ class ExportsTest {
   void aHeaderThatMayHaveALongDelimiterIsRefused() throws IOException {
     assertThat(
         refusal(folder, () -> open(file("a;;b;;c\n1;;2;;3\n"))),
-        is("a.csv: both \";;\" and \";\" could separate the names of its header; set delimiter"));
+        is(
+            "a.csv: both \";;\" and \";\" could separate the names of its header; set delimiter, and header_row if a title stands above the header"));
     assertThat(
         refusal(folder, () -> open(file("a~|~b\n1~|~2\n"))),
         startsWith("a.csv: both \"~|~\" and \"|\""));

@@ -98,7 +98,7 @@ final class DelimitedLayout {
     String run = runs.size() == 1 ? runs.get(0) : "";
     if (run.length() > 1 && new StringBuilder(run).reverse().toString().equals(run)) {
       throw KeywayException.invalid(
-          "%s: both %s and %s could separate the names of its header; set delimiter"
+          "%s: both %s and %s could separate the names of its header; set delimiter, and header_row if a title stands above the header"
               .formatted(
                   file.path(),
                   KeywayException.quote(run),

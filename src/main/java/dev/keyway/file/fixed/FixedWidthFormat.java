@@ -83,7 +83,8 @@ public final class FixedWidthFormat implements FileFormat {
         TextFile.open(path, settings.get(FileOptions.ENCODING)),
         settings,
         new TextLayout(
-            TextSyntax.LINES,
+            // Trimmed, a line of spaces is empty, and so is no row.
+            new TextSyntax(TextSyntax.LINES.delimiter(), '\0', '\0', trim),
             List.copyOf(widths.keySet()),
             settings.get(FileOptions.HEADER_ROW),
             ends[ends.length - 1] + 1L),

@@ -91,7 +91,8 @@ final class JsonArrayLines extends InputStream {
     } catch (StreamConstraintsException e) {
       throw failure("the JSON " + JsonLines.PAST_LIMITS + ", or 16 MB in a string", e);
     } catch (JsonProcessingException e) {
-      String cause = e.getOriginalMessage().replaceFirst("(?s) \\((for|start marker) .*", "");
+      String cause =
+          e.getOriginalMessage().replaceFirst("(?s)( \\(for | \\(start marker |: enable `).*", "");
       throw failure(
           cause.startsWith("Invalid UTF-8")
               ? file.wrongEncoding()

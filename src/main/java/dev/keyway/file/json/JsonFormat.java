@@ -32,7 +32,7 @@ public final class JsonFormat implements FileFormat {
   public List<FileOption<?>> readOptions() {
     return List.of(
         FileOptions.RECORDS,
-        FileOptions.RECORDS,
+        FileOptions.NULL_VALUES,
         FileOptions.ENCODING,
         FileOptions.DECIMAL_SEPARATOR,
         FileOptions.DATE_FORMAT,

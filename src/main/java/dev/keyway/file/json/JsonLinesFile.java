@@ -8,6 +8,7 @@ import dev.keyway.data.TextFormat;
 import dev.keyway.data.Type;
 import dev.keyway.file.spi.FileOptions;
 import dev.keyway.file.spi.FileSettings;
+import dev.keyway.file.spi.NullValues;
 import dev.keyway.file.spi.TypedSplit;
 import dev.keyway.file.text.TextFile;
 import dev.keyway.io.Size;
@@ -29,6 +30,7 @@ public final class JsonLinesFile implements Source {
 
   private final TextFile file;
   private final TextFormat format;
+  private final NullValues nullValues;
   private final List<JsonRange> ranges;
   private final JsonSurvey survey;
   private final Schema schema;
@@ -36,6 +38,7 @@ public final class JsonLinesFile implements Source {
   public JsonLinesFile(String path, FileSettings settings) throws IOException {
     file = TextFile.open(path, settings.get(FileOptions.ENCODING));
     format = settings.format();
+    nullValues = NullValues.named(settings);
     ranges = JsonRange.of(file, JsonArray.of(file, settings));
     survey = JsonSurvey.of(ranges);
     Set<String> declared = new TreeSet<>(settings.get(FileOptions.TYPES).keySet());
@@ -85,7 +88,7 @@ public final class JsonLinesFile implements Source {
                         field.type().isUndeclared() ? field : new Field(field.name(), Type.TEXT))
                 .toList());
     for (JsonRange range : ranges) {
-      Split texts = new JsonLinesSplit(range, stored, format);
+      Split texts = new JsonLinesSplit(range, stored, format, nullValues);
       splits.add(
           new TypedSplit(
               texts,

@@ -6,6 +6,7 @@ import dev.keyway.data.KeywayException;
 import dev.keyway.data.Schema;
 import dev.keyway.data.TextFormat;
 import dev.keyway.file.spi.NativeSpelling;
+import dev.keyway.file.spi.NullValues;
 import dev.keyway.file.text.RecordReader;
 import dev.keyway.io.Split;
 import java.io.IOException;
@@ -18,7 +19,8 @@ import org.jspecify.annotations.Nullable;
  * A range of a JSON Lines file, with the values of some keys as text. An absent key is NULL. Its
  * batches point into the bytes as they were read.
  */
-record JsonLinesSplit(JsonRange range, Schema schema, TextFormat format) implements Split {
+record JsonLinesSplit(JsonRange range, Schema schema, TextFormat format, NullValues nullValues)
+    implements Split {
   private static final int MOST_VALUES = 1 << 18;
   private static final int ABSENT = -1;
 
@@ -30,7 +32,7 @@ record JsonLinesSplit(JsonRange range, Schema schema, TextFormat format) impleme
   @Override
   public void read(Receiver receiver) throws IOException {
     try (JsonLines lines = new JsonLines(range)) {
-      Rows rows = new Rows(lines, schema, format);
+      Rows rows = new Rows(lines, schema, format, nullValues);
       while (lines.fill()) {
         boolean isFull;
         do {
@@ -58,6 +60,7 @@ record JsonLinesSplit(JsonRange range, Schema schema, TextFormat format) impleme
     private final JsonMembers members;
     private final Schema schema;
     private final NativeSpelling spelling;
+    private final @Nullable NullValues nullValues;
 
     /** The first column of each name, and that of each column's name. */
     private final Map<String, Integer> positions = new HashMap<>();
@@ -75,7 +78,8 @@ record JsonLinesSplit(JsonRange range, Schema schema, TextFormat format) impleme
     private final long[] records;
     private int size;
 
-    Rows(JsonLines lines, Schema schema, TextFormat format) {
+    Rows(JsonLines lines, Schema schema, TextFormat format, NullValues nullValues) {
+      this.nullValues = nullValues.spellings().isEmpty() ? null : nullValues;
       this.lines = lines;
       this.schema = schema;
       members = lines.members();
@@ -111,8 +115,11 @@ record JsonLinesSplit(JsonRange range, Schema schema, TextFormat format) impleme
               + KeywayException.quote(members.key(member))
               + " escapes only half of a character; mend its \\u escape";
         }
-        nulls[i][size] = kind == JsonMembers.NULL;
-        spans[i][size] = member == ABSENT ? 0 : spell(members.span(member), kind);
+        boolean isNull =
+            kind == JsonMembers.NULL
+                || (nullValues != null && nullValues.include(lines.text(members.span(member))));
+        nulls[i][size] = isNull;
+        spans[i][size] = isNull ? 0 : spell(members.span(member), kind);
       }
       records[size] = lines.span();
       numbers[size++] = lines.number();

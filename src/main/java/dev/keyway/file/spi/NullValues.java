@@ -17,6 +17,11 @@ public record NullValues(List<String> spellings, boolean areNamed) implements Se
         settings.has(FileOptions.NULL_VALUES));
   }
 
+  /** Only those that the user has named, for a format that has a NULL of its own. */
+  public static NullValues named(FileSettings settings) {
+    return new NullValues(settings.find(FileOptions.NULL_VALUES).orElse(List.of()), true);
+  }
+
   /** Whether some text is one of the spellings. */
   public boolean include(@Nullable String text) {
     return text != null && spellings.contains(text);

@@ -4,6 +4,7 @@ import dev.keyway.data.Schema;
 import dev.keyway.file.spi.FileOptions;
 import dev.keyway.file.spi.FileSettings;
 import dev.keyway.file.spi.Headers;
+import dev.keyway.file.spi.NullValues;
 import dev.keyway.file.text.TextFile;
 import dev.keyway.io.Size;
 import dev.keyway.io.Source;
@@ -24,12 +25,12 @@ final class XmlFile implements Source {
   private final XmlSurvey survey;
   private final List<FieldPath> fields;
   private final Schema schema;
-  private final boolean trim;
+  private final FileSettings settings;
 
   XmlFile(String path, FileSettings settings) throws IOException {
     TextFile file = TextFile.open(path, settings.get(FileOptions.ENCODING));
     Map<String, FieldPath> given = settings.get(XmlFormat.FIELDS);
-    trim = settings.get(FileOptions.TRIM);
+    this.settings = settings;
     document =
         new XmlDocument(
             file,
@@ -73,7 +74,8 @@ final class XmlFile implements Source {
             document,
             schema.select(columns),
             Arrays.stream(columns).mapToObj(fields::get).toList(),
-            trim,
+            settings.get(FileOptions.TRIM),
+            NullValues.named(settings),
             survey.isByLine()));
   }
 }

@@ -34,6 +34,7 @@ public final class XmlFormat implements FileFormat {
         FIELDS,
         FileOptions.ENCODING,
         FileOptions.TRIM,
+        FileOptions.NULL_VALUES,
         FileOptions.DECIMAL_SEPARATOR,
         FileOptions.DATE_FORMAT,
         FileOptions.FIRST_YEAR);

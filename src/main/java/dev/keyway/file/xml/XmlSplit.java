@@ -4,6 +4,7 @@ import dev.keyway.data.BatchBuilder;
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.Schema;
 import dev.keyway.data.Spaces;
+import dev.keyway.file.spi.NullValues;
 import dev.keyway.io.Split;
 import java.io.IOException;
 import java.util.List;
@@ -15,7 +16,12 @@ import java.util.List;
  *     line, they are counted instead
  */
 record XmlSplit(
-    XmlDocument document, Schema schema, List<FieldPath> fields, boolean trim, boolean isByLine)
+    XmlDocument document,
+    Schema schema,
+    List<FieldPath> fields,
+    boolean trim,
+    NullValues nulls,
+    boolean isByLine)
     implements Split {
   @Override
   public String place() {
@@ -60,7 +66,7 @@ record XmlSplit(
       row[i] = values.isEmpty() ? "" : trim ? Spaces.trim(values.get(0).strip()) : values.get(0);
     }
     for (int i = 0; i < row.length; i++) {
-      batch.column(i).append(row[i].isEmpty() ? null : row[i]);
+      batch.column(i).append(row[i].isEmpty() || nulls.include(row[i]) ? null : row[i]);
     }
     batch.endRow(number);
   }

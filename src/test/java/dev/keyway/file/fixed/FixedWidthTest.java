@@ -44,7 +44,7 @@ class FixedWidthTest {
   @Test
   void cutsByCharactersAndThenTrims() throws IOException {
     assertThat(
-        table(read("  1Åsa  9\r\n\r\n12 😀\"b,10  \n  3      ")),
+        table(read("  1Åsa  9\r\n  \r\n12 😀\"b,10  \n  3      ")),
         contains("[id, name, qty]", "1 [1, Åsa, 9]", "3 [12, 😀\"b,, 10]", "4 [3, null, null]"));
     assertThat(rows(read("  1ab   9\n", "trim", "false"), 1), contains("1 [ab  ]"));
     assertThat(rows(read("id name q\n  1ab   9\n", "header_row", "1"), 2), contains("2 [9]"));
