@@ -82,6 +82,10 @@ public final class Context {
     return rows.withColumns(columns);
   }
 
+  public Job job() {
+    return task.job();
+  }
+
   public Task task() {
     return task;
   }

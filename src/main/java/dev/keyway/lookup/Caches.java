@@ -1,7 +1,9 @@
 package dev.keyway.lookup;
 
+import dev.keyway.data.Batch;
 import dev.keyway.data.Schema;
 import dev.keyway.engine.Context;
+import dev.keyway.spill.HeapBudget;
 import java.lang.ref.SoftReference;
 import java.util.HashMap;
 import java.util.Map;
@@ -27,8 +29,7 @@ final class Caches {
   }
 
   static Caches of(Context context) {
-    return context.shared(
-        "caches", Caches.class, () -> new Caches(Runtime.getRuntime().maxMemory()));
+    return context.shared("caches", Caches.class, () -> new Caches(HeapBudget.WHOLE.bytes()));
   }
 
   /** A step's cache. */
@@ -40,6 +41,7 @@ final class Caches {
           new CandidateCache(
               schema,
               LookupSettings.USUAL_CACHE_ROWS,
+              Math.max(2L * Batch.BYTES, mostBytes / (4 * GROWTH)),
               bytes -> take("cache " + step, GROWTH * bytes));
       caches.put(step, new SoftReference<>(cache));
     }

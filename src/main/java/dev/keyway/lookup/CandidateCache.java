@@ -21,6 +21,7 @@ import java.util.stream.IntStream;
 final class CandidateCache {
   private final Schema schema;
   private final int leastRows;
+  private final long leastBytes;
   private final LongPredicate hasRoom;
   private boolean remembersMisses = true;
   private Generation young;
@@ -101,11 +102,15 @@ final class CandidateCache {
 
   /** A cache of a set size. */
   CandidateCache(Schema schema, int rows) {
-    this(schema, rows, bytes -> false);
+    this(schema, rows, Long.MAX_VALUE, bytes -> false);
   }
 
-  /** Asks {@code hasRoom} whether it may hold so many bytes. */
-  CandidateCache(Schema schema, int leastRows, LongPredicate hasRoom) {
+  /**
+   * Asks {@code hasRoom} whether it may hold so many bytes. A generation of long rows ends early,
+   * at {@code leastBytes}.
+   */
+  CandidateCache(Schema schema, int leastRows, long leastBytes, LongPredicate hasRoom) {
+    this.leastBytes = leastBytes;
     this.schema = schema;
     this.leastRows = leastRows;
     this.hasRoom = hasRoom;
@@ -142,7 +147,8 @@ final class CandidateCache {
       return;
     }
     young.add(remembersMisses ? entries : entries.hits());
-    if (!hasRoom.test(young.byteSize() + old.byteSize()) && young.weight > leastRows) {
+    if (!hasRoom.test(young.byteSize() + old.byteSize())
+        && (young.weight > leastRows || young.byteSize() > leastBytes)) {
       old = young;
       young = new Generation();
     }

@@ -97,7 +97,11 @@ record InsertMembers(
         values.stream()
             .map(value -> value.open().evaluate(rows, context.failing(rows)))
             .toArray(Column[]::new);
-    MemberTable.Resolved resolved = table.resolve(rows, rows.withColumns(columns));
+    MemberTable.Resolved resolved =
+        table.resolve(
+            rows,
+            rows.withColumns(columns),
+            added -> MemberLedger.note(added.select(rule.inputColumns()), context));
     context.stepCounts().add(Counters.INSERTED, resolved.inserted());
     return resolved.rows();
   }

@@ -8,6 +8,7 @@ import dev.keyway.engine.Flow;
 import dev.keyway.engine.RowErrors;
 import dev.keyway.match.MatchResult;
 import dev.keyway.match.Matcher;
+import dev.keyway.match.UsedRows;
 import dev.keyway.step.Counters;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +23,7 @@ final class JoinOperator {
   private final Context context;
   private final MissCounter misses;
   private @Nullable Matcher latest;
+  private @Nullable UsedRows used;
   private @Nullable String failure;
   private long rowsAfterFailure;
 
@@ -32,7 +34,14 @@ final class JoinOperator {
   }
 
   void join(Batch input, Matcher matcher) {
-    latest = matcher;
+    if (!matcher.equals(latest)) {
+      giveUsed();
+      latest = matcher;
+      used = join.notesUsed() ? new UsedRows(matcher) : null;
+    }
+    if (used != null) {
+      used.addInput(input);
+    }
     RowErrors errors = context.errors(input);
     long[] missing = {0};
     long[] rejected = {0};
@@ -57,6 +66,9 @@ final class JoinOperator {
 
   /** Returns how many rows had no match. */
   private int route(MatchResult matches, Batch reference) {
+    if (used != null) {
+      used.addResult(matches);
+    }
     int count = matches.countMissing();
     MatchResult onward = matches;
     if (count > 0) {
@@ -115,6 +127,13 @@ final class JoinOperator {
     misses.report(context.stepCounts(), latest, failure != null);
     if (failure != null) {
       throw KeywayException.failed(failure);
+    }
+    giveUsed();
+  }
+
+  private void giveUsed() {
+    if (used != null) {
+      used.select(join.rule().referenceColumns()).forEachSlice(context.output(JoinSpec.USED));
     }
   }
 }

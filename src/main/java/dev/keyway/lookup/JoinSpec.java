@@ -15,6 +15,7 @@ import dev.keyway.match.MatchResult;
 import dev.keyway.match.MatchRule;
 import dev.keyway.match.Matcher;
 import dev.keyway.match.SimilarText;
+import dev.keyway.spill.HeapBudget;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -25,6 +26,7 @@ import java.util.List;
  *
  * @param missing never {@link MissingPolicy#INSERT}, which is a redirecting join followed by
  *     another
+ * @param notesUsed whether it has the output {@link #USED}
  * @param isRetry whether the rows have missed once, and now meet the new members
  */
 record JoinSpec(
@@ -34,10 +36,14 @@ record JoinSpec(
     List<ScoreColumn> scores,
     Schema output,
     MissingPolicy missing,
+    boolean notesUsed,
     boolean isRetry)
     implements Serializable {
   /** The output for rows without a match. */
   static final String MISSING = "missing";
+
+  /** The output for the {@link MatchRule#referenceColumns} of rows that were matched. */
+  static final String USED = "used";
 
   /** A taken column's place in the output, and its value for a row without a match. */
   record Take(int position, Value fallback) implements Serializable {}
@@ -87,14 +93,15 @@ record JoinSpec(
         scores.add(new ScoreColumn(score, output.indexOf(name)));
       }
     }
-    return new JoinSpec(reference, rule, takes, scores, output, missing, false);
+    return new JoinSpec(
+        reference, rule, takes, scores, output, missing, settings.listsUnused(), false);
   }
 
   /** The join of the rows that missed with the members inserted for them. */
   JoinSpec retry(LookupSettings settings) {
     MissingPolicy stillMissing =
         settings.defaults().isEmpty() ? MissingPolicy.FAIL : MissingPolicy.KEEP;
-    return new JoinSpec(reference, rule, takes, scores, output, stillMissing, true);
+    return new JoinSpec(reference, rule, takes, scores, output, stillMissing, notesUsed, true);
   }
 
   /** A matcher over some of the reference's rows, whose unreadable values fail the run. */
@@ -107,10 +114,7 @@ record JoinSpec(
   static void requireRoom(MatchRule rule, Batch rows) {
     if (rule.isFuzzy()) {
       SimilarText.requireRoom(
-          rows,
-          rule.similarReferenceColumns(),
-          Runtime.getRuntime().maxMemory(),
-          "an equality to match");
+          rows, rule.similarReferenceColumns(), HeapBudget.WHOLE.bytes(), "an equality to match");
     }
   }
 

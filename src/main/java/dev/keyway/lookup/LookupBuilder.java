@@ -34,6 +34,9 @@ import org.jspecify.annotations.Nullable;
  * both pipeline files and the Java API; a Beam program uses {@code Lookup}.
  */
 public final class LookupBuilder {
+  /** The output for the reference's rows that nothing matched. */
+  public static final String UNUSED = "unused";
+
   private final Variables variables;
   private final boolean insertsMembers;
   private final Set<Reference> inMemory = new HashSet<>();
@@ -42,15 +45,26 @@ public final class LookupBuilder {
   /**
    * A lookup as it was planned.
    *
-   * @param outputs by name: the main one, and those for missing rows and errors where there are any
+   * @param outputs by name: the main one, and those for missing rows, unused rows and errors where
+   *     there are any
    * @param strategy never {@link JoinStrategy#AUTO}
    * @param note what a user should know about the strategy
+   * @param inserts whether it adds members
    */
   public record Planned(
       Map<String, Flow> outputs,
       JoinStrategy strategy,
       @Nullable String note,
-      Diagnosis diagnosis) {}
+      Diagnosis diagnosis,
+      boolean inserts) {
+    Planned(
+        Map<String, Flow> outputs,
+        JoinStrategy strategy,
+        @Nullable String note,
+        Diagnosis diagnosis) {
+      this(outputs, strategy, note, diagnosis, false);
+    }
+  }
 
   /**
    * Starts on a job.
@@ -83,7 +97,14 @@ public final class LookupBuilder {
           case COGROUP -> cogroup(step, input, reference, join, unqueryable);
           case SIDE_INPUT, AUTO -> sideInput(step, input, reference, join, unqueryable);
         };
-    return inserts && insertsMembers ? insert(step, planned, reference, join, settings) : planned;
+    if (inserts && insertsMembers) {
+      planned = insert(step, planned, reference, join, settings);
+    }
+    Flow used = planned.outputs().remove(JoinSpec.USED);
+    if (used != null) {
+      planned.outputs().put(UNUSED, UnusedRows.of(step, used, reference, rule));
+    }
+    return planned;
   }
 
   /** Looks up by the user's own SQL. */
@@ -181,6 +202,10 @@ public final class LookupBuilder {
     if (join.missing() == MissingPolicy.REDIRECT) {
       outputs.put(JoinSpec.MISSING, joined.sibling(JoinSpec.MISSING, join.rule().input()));
     }
+    if (join.notesUsed()) {
+      Schema columns = join.rule().reference().select(join.rule().referenceColumns());
+      outputs.put(JoinSpec.USED, joined.sibling(JoinSpec.USED, columns));
+    }
     return outputs;
   }
 
@@ -212,7 +237,7 @@ public final class LookupBuilder {
     JoinSpec retry = join.retry(settings);
     outputs(step, missing.cogroup(step, members, rows, new BucketJoin(retry), join.output()), retry)
         .forEach((name, branch) -> outputs.merge(name, branch, Flow::rejoin));
-    return new Planned(outputs, first.strategy(), first.note(), first.diagnosis());
+    return new Planned(outputs, first.strategy(), first.note(), first.diagnosis(), true);
   }
 
   static InsertMembers members(

@@ -36,6 +36,7 @@ public final class LookupSettings implements Cloneable {
   private int cacheRows = CACHE_WHAT_FITS;
   private InsertSettings insert = InsertSettings.PLAIN;
   private FuzzySettings fuzzy = FuzzySettings.NONE;
+  private boolean listsUnused;
 
   private LookupSettings with(Consumer<LookupSettings> change) {
     try {
@@ -152,6 +153,15 @@ public final class LookupSettings implements Cloneable {
 
   public LookupSettings withFuzzy(FuzzySettings value) {
     return with(copy -> copy.fuzzy = value);
+  }
+
+  /** Whether it has the output {@link LookupBuilder#UNUSED}. */
+  public boolean listsUnused() {
+    return listsUnused;
+  }
+
+  public LookupSettings withListsUnused(boolean value) {
+    return with(copy -> copy.listsUnused = value);
   }
 
   /** Returns itself, or throws {@code invalid} if the settings do not go together. */

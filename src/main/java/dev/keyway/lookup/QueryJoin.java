@@ -82,6 +82,24 @@ record QueryJoin(JoinSpec join, Candidates candidates, int cacheRows) implements
     }
   }
 
+  /** For how many rows to fetch at once. It starts small, in case the candidates are long. */
+  private static final class FetchSize {
+    private static final int FIRST_ROWS = 256;
+    private static final int MOST_GROWTH = 32;
+
+    private int rows = FIRST_ROWS;
+
+    synchronized int rows() {
+      return rows;
+    }
+
+    synchronized void learn(Batch found) {
+      long bytesARow = Math.max(1, found.byteSize() / Math.max(1, found.size()));
+      long fitting = Math.max(1, HeapBudget.QUERY_BATCH.bytes() / bytesARow);
+      rows = (int) Math.min(fitting, Math.min(2L * ROWS_A_FETCH, (long) MOST_GROWTH * rows));
+    }
+  }
+
   /** The keys that the database could not take in one fetch, and why. */
   private static final class Refusals {
     private final KeyTable keys = new KeyTable(0);
@@ -130,6 +148,8 @@ record QueryJoin(JoinSpec join, Candidates candidates, int cacheRows) implements
 
   Operator open(Context context, CandidateCache cache) {
     JoinOperator joiner = new JoinOperator(join, context);
+    FetchSize size =
+        context.shared("fetch size " + context.step().name(), FetchSize.class, FetchSize::new);
     List<Batch> waiting = new ArrayList<>();
     return new Operator() {
       private long rows;
@@ -146,17 +166,39 @@ record QueryJoin(JoinSpec join, Candidates candidates, int cacheRows) implements
       }
 
       private void flush() {
-        Refusals refusals = new Refusals();
-        Batch found;
-        synchronized (candidates.asksOnce() ? cache : this) {
-          found = find(waiting, cache, refusals, context);
+        List<Batch> next = new ArrayList<>();
+        int room = size.rows();
+        for (Batch batch : waiting) {
+          for (int from = 0; from < batch.size(); ) {
+            int count = Math.min(room, batch.size() - from);
+            next.add(batch.slice(from, from + count));
+            from += count;
+            room -= count;
+            if (room == 0) {
+              joinAll(next);
+              next.clear();
+              room = size.rows();
+            }
+          }
         }
-        Matcher matcher = new Matcher(join.rule(), found, failing());
-        Keys inputKeys = join.rule().inputKeys();
-        waiting.forEach(batch -> joiner.join(refusals.screen(batch, inputKeys, context), matcher));
+        if (!next.isEmpty()) {
+          joinAll(next);
+        }
         waiting.clear();
         rows = 0;
         bytes = 0;
+      }
+
+      private void joinAll(List<Batch> batches) {
+        Refusals refusals = new Refusals();
+        Batch found;
+        synchronized (candidates.asksOnce() ? cache : this) {
+          found = find(batches, cache, refusals, context);
+        }
+        size.learn(found);
+        Matcher matcher = new Matcher(join.rule(), found, failing());
+        Keys inputKeys = join.rule().inputKeys();
+        batches.forEach(batch -> joiner.join(refusals.screen(batch, inputKeys, context), matcher));
       }
 
       @Override

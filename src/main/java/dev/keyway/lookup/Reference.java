@@ -26,6 +26,8 @@ public final class Reference {
   private final int[] order;
   private final @Nullable Source source;
   private final Function<int[], Flow> reader;
+  private final boolean isReadWhole;
+  private @Nullable Flow wholeRows;
   private @Nullable Flow rows;
   private @Nullable Exchange broadcast;
 
@@ -41,6 +43,7 @@ public final class Reference {
     this.order = order;
     this.source = source;
     this.reader = reader;
+    isReadWhole = lookups.stream().anyMatch(LookupSettings::listsUnused);
     IntStream named =
         lookups.stream()
             .flatMap(LookupSettings::referenceColumns)
@@ -136,9 +139,20 @@ public final class Reference {
 
   Flow rows() {
     if (rows == null) {
-      rows = reader.apply(columns);
+      rows =
+          isReadWhole
+              ? RowSteps.project(Step.named(name), wholeRows(), columns, schema())
+              : reader.apply(columns);
     }
     return rows;
+  }
+
+  /** The same rows with all their columns, for a lookup that lists the unused ones. */
+  Flow wholeRows() {
+    if (wholeRows == null) {
+      wholeRows = reader.apply(schema.all());
+    }
+    return wholeRows;
   }
 
   Exchange broadcast(Step step) {

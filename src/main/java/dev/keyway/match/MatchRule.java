@@ -93,6 +93,11 @@ public record MatchRule(
     return conditions.stream().mapToInt(Condition::input).distinct().toArray();
   }
 
+  /** The reference's columns that any condition reads, each once. */
+  public int[] referenceColumns() {
+    return conditions.stream().mapToInt(Condition::reference).distinct().toArray();
+  }
+
   /** What a row of the input looks up, for a message. */
   public String describe(Batch batch, int row) {
     int[] columns = inputColumns();

@@ -285,6 +285,27 @@ public final class Matcher {
                 row, groups[row], others == null ? null : its -> others.holds(inputs, row, its));
   }
 
+  /** For {@link UsedRows}: marks every row that meets the conditions for a row of a batch. */
+  void markCandidates(Batch input, BitSet rows, BitSet exhausted) {
+    if (similar != null) {
+      return;
+    }
+    int[] groups = index.find(keys.encode(input, IGNORED));
+    Column[] inputs = prepare(input, rule.input(), Condition::input, IGNORED);
+    for (int row = 0; row < groups.length; row++) {
+      int group = groups[row];
+      if (group == KeyTable.NONE) {
+        continue;
+      }
+      if (ranges != null) {
+        ranges.mark(index.start(group), index.start(group + 1), inputs, row, rows, exhausted);
+      } else if (!exhausted.get(group)) {
+        exhausted.set(group);
+        Arrays.stream(ranked, index.start(group), index.start(group + 1)).forEach(rows::set);
+      }
+    }
+  }
+
   /** The search for one batch's candidates. */
   private final class Search implements Ranges.Visitor {
     private static final int NO_RANK = Integer.MAX_VALUE;

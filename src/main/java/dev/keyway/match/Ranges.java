@@ -153,6 +153,32 @@ final class Ranges {
     return search(from, node, inputs, row, visitor) && search(node + 1, to, inputs, row, visitor);
   }
 
+  /**
+   * Marks the candidates of one input row among some positions.
+   *
+   * @param exhausted the nodes beneath which all rows are marked
+   * @return whether all these positions now are
+   */
+  boolean mark(int from, int to, Column[] inputs, int row, BitSet rows, BitSet exhausted) {
+    int node = (from + to) >>> 1;
+    if (from == to || exhausted.get(node)) {
+      return true;
+    }
+    if (!mayHold(node, inputs, row)) {
+      return false;
+    }
+    int candidate = ranked[ranks[node]];
+    if (holds(inputs, row, candidate)) {
+      rows.set(candidate);
+    }
+    boolean before = mark(from, node, inputs, row, rows, exhausted);
+    boolean after = mark(node + 1, to, inputs, row, rows, exhausted);
+    if (before && after && rows.get(candidate)) {
+      exhausted.set(node);
+    }
+    return exhausted.get(node);
+  }
+
   private boolean mayHold(int node, Column[] inputs, int row) {
     for (int bound = 0; bound < bounds; bound++) {
       if (!holds(bound, inputs, row, loosest[bound][node])) {

@@ -10,6 +10,7 @@ import dev.keyway.engine.manifest.Workspace;
 import dev.keyway.jdbc.Script;
 import dev.keyway.jdbc.publish.Reservation;
 import dev.keyway.lookup.Diagnosis;
+import dev.keyway.lookup.MemberLedger;
 import dev.keyway.pipeline.plan.Plan;
 import dev.keyway.pipeline.plan.PlannedStep;
 import dev.keyway.report.PipelineReport;
@@ -54,6 +55,7 @@ final class Load {
           progress.reading(staging.workspace(), plan.sources());
           manifest = jobs.run(plan, staging.workspace(), earlyPublisher::add);
         }
+        settleCounts(staging.workspace());
         isPartial = false;
         checkLimits();
         progress.publishing();
@@ -74,6 +76,14 @@ final class Load {
     return plan.rereadWrites().isEmpty()
         ? Reservation.NONE
         : Reservation.take(plan.tables().values(), cancellation::check);
+  }
+
+  private void settleCounts(Workspace workspace) {
+    for (PlannedStep step : plan.steps()) {
+      if (step.lookup() != null && step.lookup().inserts()) {
+        MemberLedger.settle(step.name(), manifest.stepCounts(step.name()), workspace);
+      }
+    }
   }
 
   private void checkLimits() {

@@ -219,7 +219,7 @@ public abstract class DatabaseFixture {
     MemberSettings settings =
         new MemberSettings(values.schema(), generate, call, outputs, variables);
     return shipped(MemberTable.plan(source, source.schema().all(), rule, settings))
-        .resolve(keys.batch(), values.batch());
+        .resolve(keys.batch(), values.batch(), added -> {});
   }
 
   /** The settings of a write, built up. */

@@ -110,7 +110,7 @@ public final class ExchangeSource {
                   size.rows(),
                   heapNeeded(size) >> 20,
                   exchange.keys() == null
-                      ? "set strategy: cogroup, or "
+                      ? "match on an equality with strategy: cogroup, or "
                       : "match on more equalities, or "));
     }
   }

@@ -23,6 +23,7 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.IntPredicate;
 
 /**
@@ -40,9 +41,13 @@ public final class MemberTable implements Serializable {
    * What became of some keys.
    *
    * @param rows every row of the reference that now has one of them
-   * @param inserted how many of them this call added
+   * @param added the rows of the input for which this call added a member
    */
-  public record Resolved(Batch rows, long inserted) {}
+  public record Resolved(Batch rows, Batch added) {
+    public long inserted() {
+      return added.size();
+    }
+  }
 
   private MemberTable(KeySearch search, List<TableName> locks, MemberWriter writer) {
     this.search = search;
@@ -109,8 +114,9 @@ public final class MemberTable implements Serializable {
    * @param firstRows rows of the rule's input, one for each distinct key or spelling, in the order
    *     to add them
    * @param values the same rows' {@link MemberSettings#values}
+   * @param adding hears of the rows that get members, before the commit
    */
-  public Resolved resolve(Batch firstRows, Batch values) {
+  public Resolved resolve(Batch firstRows, Batch values, Consumer<Batch> adding) {
     return search
         .selection()
         .database()
@@ -122,6 +128,9 @@ public final class MemberTable implements Serializable {
                   search.rule().isFuzzy()
                       ? resolveSimilar(session, firstRows, values)
                       : resolveEqual(session, firstRows, values);
+              if (resolved.added().size() > 0) {
+                adding.accept(resolved.added());
+              }
               session.commit();
               return resolved;
             });
@@ -139,7 +148,7 @@ public final class MemberTable implements Serializable {
       readBack(session, absent, rows);
       CollationCheck.run(session, search, absent);
     }
-    return new Resolved(Batch.of(rows.build().columns()), absent.size());
+    return new Resolved(Batch.of(rows.build().columns()), absent);
   }
 
   /**
@@ -156,7 +165,7 @@ public final class MemberTable implements Serializable {
       Batch present = find(session, keys);
       int[] needed = SimilarMembers.needed(rule, rows, present);
       if (needed.length == 0) {
-        return new Resolved(present, added.cardinality());
+        return new Resolved(present, rows.filter(added::get));
       }
       for (int row : needed) {
         if (added.get(row)) {

@@ -13,7 +13,7 @@ final class Alignment {
   /** Between the most edits of a misspelling and {@link Spelling#UNLIKE}. */
   private static final int ABBREVIATED = 4;
 
-  /** The cost of rows that differ only in ways that are free, such as the order of their words. */
+  /** The cost of rows that differ only in ways that are free, such as where a space falls. */
   private static final double LEAST_COST = 0.1;
 
   final Outline input = new Outline();
@@ -34,6 +34,7 @@ final class Alignment {
     double words;
     double numbers;
     double firstWord;
+    double decisive;
     double rarity;
     double rarityInBrackets;
 
@@ -45,7 +46,7 @@ final class Alignment {
       firstWord = 0;
       rarity = 0;
       rarityInBrackets = 0;
-      double decisive = 0;
+      decisive = 0;
       for (; next < phrase.size() && phrase.column(next) == column; next++) {
         if (!side.isFree(next)) {
           continue;
@@ -65,7 +66,7 @@ final class Alignment {
         }
         numbers += phrase.hasDigit(next) ? lost : 0;
         firstWord += phrase.startsColumn(next) ? lost : 0;
-        decisive = Math.max(decisive, lost * weights.decisiveness(phrase.ids[next]));
+        decisive = Math.max(decisive, lost > 0 ? weights.decisiveness(phrase.ids[next]) : 0);
       }
       add(Difference.DECISIVE, decisive);
     }
@@ -102,6 +103,7 @@ final class Alignment {
       pairEqual(false);
       pairAlike(false);
     }
+    add(Difference.REORDERED, isInOrder() ? 0 : 1);
     measureUnpaired();
     double cost = 0;
     for (Difference difference : DIFFERENCES) {
@@ -252,6 +254,17 @@ final class Alignment {
     }
   }
 
+  private boolean isInOrder() {
+    int last = Outline.UNPAIRED;
+    for (int word = 0; word < input.phrase.size(); word++) {
+      if (!input.isFree(word) && input.partners[word] < last) {
+        return false;
+      }
+      last = Math.max(last, input.partners[word]);
+    }
+    return true;
+  }
+
   private void measureUnpaired() {
     added.next = 0;
     dropped.next = 0;
@@ -279,6 +292,8 @@ final class Alignment {
     add(Difference.OTHER_NUMBER_UNTESTED, numbers * weights.ignorance());
     add(Difference.OTHER_FIRST_WORD, Math.min(added.firstWord, dropped.firstWord));
     add(Difference.OTHER_QUALIFIER, Math.min(added.rarityInBrackets, dropped.rarityInBrackets));
+    double decisive = Math.min(added.decisive, dropped.decisive);
+    add(Difference.OTHER_DECISIVE_WORD, decisive * decisive * decisive * decisive);
     double replaced = Math.min(added.words, dropped.words);
     add(Difference.OTHER_WORD_UNTESTED, Math.min(1, replaced) * weights.ignorance());
     add(Difference.OTHER_WORD_IN_A_RECORD, Long.bitCount(input.columns) > 1 ? replaced : 0);

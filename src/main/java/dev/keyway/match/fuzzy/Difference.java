@@ -7,45 +7,49 @@ package dev.keyway.match.fuzzy;
  */
 enum Difference {
   /** A misspelt word: its rarity, times the share of its letters that are wrong. */
-  TYPO(0.98),
+  TYPO(0.96),
   /** A misspelling that is itself a word of the reference. */
-  TYPO_IS_A_WORD(0.38),
+  TYPO_IS_A_WORD(0.34),
   /** A misspelt word with digits. */
   TYPO_IN_A_NUMBER(1.22),
   /** A misspelling in the first letter. */
-  TYPO_AT_THE_START(1.10),
+  TYPO_AT_THE_START(1.14),
   /** A misspelling that turns one decisive word into another. */
-  TYPO_IS_DECISIVE(3.38),
+  TYPO_IS_DECISIVE(3.53),
   /** An initial, a shortened word or an acronym, on either side. */
-  ABBREVIATION(2.12),
+  ABBREVIATION(2.08),
+  /** Words in another order. Held at a half or more, so that the same order wins a tie. */
+  REORDERED(0.50),
   /** A word in another column. */
-  MOVED(0.90),
+  MOVED(0.78),
   /** The same for the first word of a column, which is seldom a mere addition. */
-  ADDED_FIRST(0.27),
+  ADDED_FIRST(0.24),
   /** Words that only the input has: their share of its rarity. */
-  ADDED(5.55),
+  ADDED(5.75),
   /** The same, leaving out all that stands in brackets. */
-  ADDED_OUTSIDE_BRACKETS(3.28),
+  ADDED_OUTSIDE_BRACKETS(3.21),
   /** Words that only the entry has: their rarity. */
   DROPPED(0.01),
   /** Their share of the entry's rarity, leaving out all that stands in brackets. */
-  DROPPED_OUTSIDE_BRACKETS(3.48),
+  DROPPED_OUTSIDE_BRACKETS(3.50),
   /** The most decisive word that only one side has, for each side and column. */
-  DECISIVE(1.93),
+  DECISIVE(1.78),
   /** The rarity of unpaired words, as far as the other side has their letters elsewhere. */
-  SCATTERED(0.12),
+  SCATTERED(0.10),
   /** A number on one side, where the other has another. */
-  OTHER_NUMBER(0.78),
+  OTHER_NUMBER(0.74),
+  /** A word that nearly always tells two entries apart, where the other side has another. */
+  OTHER_DECISIVE_WORD(1.67),
   /** A column that begins with another word. */
-  OTHER_FIRST_WORD(0.26),
+  OTHER_FIRST_WORD(0.28),
   /** The rarity of words in brackets, where the other side's brackets hold others. */
   OTHER_QUALIFIER(0.22),
   /** A replaced word, as far as the reference is too small to show which words are decisive. */
-  OTHER_WORD_UNTESTED(1.07),
+  OTHER_WORD_UNTESTED(1.11),
   /** A number that is replaced or misspelt, likewise. */
-  OTHER_NUMBER_UNTESTED(3.96),
+  OTHER_NUMBER_UNTESTED(4.08),
   /** A column whose first word the input lacks, likewise. */
-  DROPPED_FIRST_WORD_UNTESTED(2.10),
+  DROPPED_FIRST_WORD_UNTESTED(2.13),
   /** Each replaced word of a row with several columns, whose other columns may well be shared. */
   OTHER_WORD_IN_A_RECORD(2.65),
   /** A column that is empty on one side. */

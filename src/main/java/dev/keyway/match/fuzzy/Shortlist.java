@@ -30,6 +30,10 @@ final class Shortlist {
   /** A word in so few entries may itself be misspelt, so like spellings are searched too. */
   private static final int FEW = 3;
 
+  /** The likeness of two words to the one that they make without their space. */
+  private static final double JOINED = 0.9;
+
+  private static final int LONGEST_JOINED = 40;
   private static final int BLOCK = 1024;
   private static final int TRIED_AT_ONCE = 3;
   private static final int WAITING_FOR_EACH_WANTED = 2;
@@ -95,7 +99,7 @@ final class Shortlist {
     waitingLimit = Integer.MAX_VALUE;
     entries.clear();
     losses.clear();
-    findVariants(phrase);
+    findTerms(phrase);
     int unread = MOST_POSTINGS_READ;
     int lost = 0;
     for (int rank = 0; rank < termCount; rank++) {
@@ -119,55 +123,76 @@ final class Shortlist {
     return entries;
   }
 
-  private void findVariants(Phrase phrase) {
-    termCount = phrase.size();
-    if (terms.length < termCount) {
-      terms = new Term[2 * termCount];
+  private void findTerms(Phrase phrase) {
+    if (terms.length < 3 * phrase.size()) {
+      terms = new Term[4 * phrase.size()];
       Arrays.setAll(terms, word -> new Term());
       order = new int[terms.length];
     }
+    termCount = 0;
     variants.clear();
     owners.clear();
     credits.clear();
     variantBits = 0;
-    for (int word = 0; word < termCount; word++) {
-      findVariants(phrase, word);
-      order[word] = word;
+    for (int word = 0; word < phrase.size(); word++) {
+      addTerm(phrase, word);
+      if (phrase.ids[word] == Vocabulary.UNKNOWN) {
+        addParts(phrase.letters, phrase.start(word), phrase.start(word + 1));
+      }
     }
     IntArrays.quickSort(order, 0, termCount, (a, b) -> terms[a].postings - terms[b].postings);
   }
 
-  private void findVariants(Phrase phrase, int word) {
-    Term term = terms[word];
+  private void addTerm(Phrase phrase, int word) {
     int id = phrase.ids[word];
-    term.weight = (int) (UNIT * index.weights.rarity(id));
-    term.firstVariant = variants.size();
-    term.postings = 0;
-    term.mostCredit = 0;
-    addVariant(word, id, 1);
-    for (int first = Math.max(0, word - 1); first <= word && first + 1 < termCount; first++) {
-      addVariant(
-          word,
-          index.vocabulary.find(phrase.letters, phrase.start(first), phrase.start(first + 2)),
-          0.9);
+    startTerm(index.weights.rarity(id));
+    addVariant(id, 1);
+    for (int first = Math.max(0, word - 1); first <= word && first + 1 < phrase.size(); first++) {
+      int joined =
+          index.vocabulary.find(phrase.letters, phrase.start(first), phrase.start(first + 2));
+      addVariant(joined, JOINED);
     }
     if (index.weights.count(id) <= FEW) {
       similarWords.find(
-          phrase.letters,
-          phrase.start(word),
-          phrase.start(word + 1),
-          (variant, likeness) -> addVariant(word, variant, likeness));
+          phrase.letters, phrase.start(word), phrase.start(word + 1), this::addVariant);
     }
-    term.endVariant = variants.size();
   }
 
-  private void addVariant(int owner, int word, double likeness) {
+  /** Adds a term for each half of a word that is two of the index's, without their space. */
+  private void addParts(char[] letters, int from, int to) {
+    for (int cut = from + 2; cut <= to - 2 && to - from <= LONGEST_JOINED; cut++) {
+      int first = index.vocabulary.find(letters, from, cut);
+      int second = first == Vocabulary.UNKNOWN ? first : index.vocabulary.find(letters, cut, to);
+      if (second != Vocabulary.UNKNOWN) {
+        for (int part : new int[] {first, second}) {
+          startTerm(index.weights.rarity(part) / 2);
+          addVariant(part, 1);
+        }
+        return;
+      }
+    }
+  }
+
+  private void startTerm(double rarity) {
+    Term term = terms[termCount];
+    term.weight = (int) (UNIT * rarity);
+    term.firstVariant = variants.size();
+    term.endVariant = variants.size();
+    term.postings = 0;
+    term.mostCredit = 0;
+    order[termCount] = termCount;
+    termCount++;
+  }
+
+  /** Adds to the latest term. */
+  private void addVariant(int word, double likeness) {
     if (word != Vocabulary.UNKNOWN) {
-      Term term = terms[owner];
+      Term term = terms[termCount - 1];
       int credit = (int) (likeness * Math.min(term.weight, UNIT * index.weights.rarity(word)));
       variants.add(word);
-      owners.add(owner);
+      owners.add(termCount - 1);
       credits.add(credit);
+      term.endVariant++;
       term.mostCredit = Math.max(term.mostCredit, credit);
       term.postings += Math.min(MOST_POSTINGS_READ, index.entriesByWord.count(word));
       variantBits |= FuzzyIndex.bits(word);

@@ -50,9 +50,14 @@ final class LookupPlanner {
             !planning.isPreview());
     for (StepSetting step : planning.steps()) {
       if (step.kind().equals("lookup")) {
+        Link unused = new Link(step.name(), LookupBuilder.UNUSED);
+        boolean isRead =
+            planning.steps().stream().anyMatch(other -> other.links().contains(unused));
         settings.put(
             step.name(),
-            step.body().locate(step.subject(), () -> LookupReader.read(step.body(), scope)));
+            step.body()
+                .locate(step.subject(), () -> LookupReader.read(step.body(), scope))
+                .withListsUnused(isRead));
       }
     }
   }

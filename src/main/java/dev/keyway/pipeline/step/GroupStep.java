@@ -18,6 +18,7 @@ import dev.keyway.pipeline.step.spi.StepKind;
 import dev.keyway.pipeline.step.spi.StepOutputs;
 import dev.keyway.pipeline.yaml.ConfigNode;
 import dev.keyway.pipeline.yaml.Shape;
+import dev.keyway.spill.HeapBudget;
 import dev.keyway.step.RowSteps;
 
 /** {@code group}: finds the rows that are spelt alike, and gives each the key of the first. */
@@ -84,7 +85,7 @@ public final class GroupStep implements StepKind {
       implements BucketStage {
     @Override
     public void process(ExchangeSource bucket, ExchangeSource unused, Context context) {
-      long heap = Runtime.getRuntime().maxMemory();
+      long heap = HeapBudget.WHOLE.bytes();
       Batch rows = bucket.load(heap).sortByOrigin();
       SimilarText.requireRoom(rows, similar, heap, "a column to by");
       int[] firsts = SimilarText.firstOfGroups(rows, by, similar, minimums);
