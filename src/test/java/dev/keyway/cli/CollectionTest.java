@@ -24,6 +24,7 @@ import java.util.Objects;
 import java.util.StringJoiner;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -43,6 +44,7 @@ class CollectionTest {
         "range-lookup/pipeline.yaml",
         "range-lookup/own-sql.yaml",
         "mismatched-keys/pipeline.yaml",
+        "customer-matching/pipeline.yaml",
         "excel-reference/pipeline.yaml",
         "insert-or-update/pipeline.yaml");
   }
@@ -66,6 +68,23 @@ class CollectionTest {
       parameters.add("procedure=" + copy.resolve("procedure-postgresql.sql"));
     }
     runTwice(example, database, parameters);
+  }
+
+  @Test
+  void customerMatchingLeavesTheUndecidedOrdersForReview() throws IOException, SQLException {
+    runsWithNoSetUp("customer-matching/pipeline.yaml");
+    Sandbox box = new Sandbox(copy);
+    box.run(
+            """
+            steps:
+              - read: {file: work/review.xlsx}
+              - filter: similarity > 0.5
+              - select: [order_no, full_name]
+              - write: {file: review.csv}
+            """)
+        .succeeded();
+    assertThat(
+        box.rows("review.csv"), is(List.of("506,Canal Works North", "506,Canal Works South")));
   }
 
   private void runTwice(String example, ScratchDatabase database, List<String> parameters)

@@ -44,6 +44,7 @@ class FlinkLookupTest {
   void keepsPoliciesTypesAndTimestamps() {
     LookupScenarios.policies(pipeline, Strategy.AUTO, 0);
     LookupScenarios.types(pipeline, Strategy.SIDE_INPUT);
+    LookupScenarios.similar(pipeline, Strategy.SIDE_INPUT);
     LookupScenarios.timestamps(pipeline, Strategy.AUTO, 1_000_000);
     run();
   }

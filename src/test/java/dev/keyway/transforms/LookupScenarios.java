@@ -105,6 +105,27 @@ final class LookupScenarios {
                 .build()));
   }
 
+  /** A fuzzy condition, with its scores. */
+  static void similar(Pipeline pipeline, Strategy strategy) {
+    Lookup lookup =
+        Lookup.in(create(pipeline, customer("A", "Copenhagen", 1), customer("B", "São Paulo", 2)))
+            .withSimilar("code", "city")
+            .withStrategy(strategy);
+    LookupResult result =
+        sales(pipeline, "Copenhagn", "SAO-PAULO", "Nairobi")
+            .apply(
+                unique(),
+                Lookup.all(
+                    lookup.withName("city").withTake("rank").withMissing(Missing.REDIRECT),
+                    lookup
+                        .withMinSimilarity(1)
+                        .withSimilarityAs("similarity")
+                        .withConfidenceAs("confidence")
+                        .withMissing(Missing.KEEP)));
+    expect(result.matched(), "1 Copenhagn 1 null null", "2 SAO-PAULO 2 1.0 1.0");
+    expect(result.missing("city"), "3 Nairobi");
+  }
+
   /** Every type passes through and is taken unchanged, and those that compare serve as keys. */
   static void types(Pipeline pipeline, Strategy strategy) {
     EnumerationType colours = EnumerationType.create("red", "green");

@@ -71,6 +71,7 @@ class LookupTest {
   @EnumSource(names = {"SIDE_INPUT", "COGROUP"})
   void valuesAreKept(Strategy strategy) {
     LookupScenarios.types(pipeline, strategy);
+    LookupScenarios.similar(pipeline, strategy);
     pipeline.run();
   }
 

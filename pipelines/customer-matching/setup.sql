@@ -1,0 +1,20 @@
+CREATE TABLE IF NOT EXISTS dim_customer (
+  customer_key INT PRIMARY KEY,
+  country CHAR(2) NOT NULL,
+  full_name VARCHAR(80) NOT NULL,
+  address VARCHAR(80),
+  vat_no VARCHAR(20)
+);
+
+INSERT INTO dim_customer
+SELECT * FROM (VALUES
+  (1, 'FI', 'Kestrel Marine Supplies Oy', '12 Harbour Street', 'FI-1001'),
+  (2, 'EE', 'Kestrel Marine Supplies', '4 Ferry Road', 'EE-2001'),
+  (3, 'FI', 'Birchwood Dairy Company', '310 Meadow Lane', 'FI-1002'),
+  (4, 'FI', 'Åkerlund & Söner', '8 Alder Road', 'FI-1003'),
+  (5, 'FI', 'Canal Works North', '1 Lock Avenue', 'FI-1004'),
+  (6, 'FI', 'Canal Works South', '1 Lock Avenue', 'FI-1005'),
+  (7, 'FI', 'Lakeside International Freight', '77 Depot Road', 'FI-1006'),
+  (8, 'EE', 'Juniper Print House', '19 Tower Street', 'EE-2002')
+) AS seed
+WHERE NOT EXISTS (SELECT 1 FROM dim_customer);
