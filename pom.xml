@@ -410,7 +410,7 @@
             <configuration>
               <outputDirectory>${keyway.home}/lib</outputDirectory>
               <includeScope>runtime</includeScope>
-              <excludeGroupIds>${flink.groups}</excludeGroupIds>
+              <excludeGroupIds>${flink.groups},software.amazon,org.reactivestreams</excludeGroupIds>
               <excludeArtifactIds>${flink.artifacts}</excludeArtifactIds>
             </configuration>
           </execution>
@@ -440,6 +440,32 @@
         <artifactId>maven-shade-plugin</artifactId>
         <version>3.6.1</version>
         <executions>
+          <execution>
+            <!-- Every start opens each jar in lib/, so the SDK's 35 become one. -->
+            <id>aws-jar</id>
+            <phase>package</phase>
+            <goals><goal>shade</goal></goals>
+            <configuration>
+              <outputFile>${keyway.home}/lib/aws-sdk-s3-${aws.version}.jar</outputFile>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
+              <artifactSet>
+                <includes>
+                  <include>software.amazon.*:*</include>
+                  <include>org.reactivestreams:*</include>
+                </includes>
+                <excludes><exclude>${project.groupId}:*</exclude></excludes>
+              </artifactSet>
+              <filters>
+                <filter>
+                  <artifact>*:*</artifact>
+                  <excludes><exclude>META-INF/maven/**</exclude></excludes>
+                </filter>
+              </filters>
+              <transformers>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
+              </transformers>
+            </configuration>
+          </execution>
           <execution>
             <id>job-jar</id>
             <phase>package</phase>

@@ -2,7 +2,7 @@
 <assembly xmlns="http://maven.apache.org/ASSEMBLY/2.2.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
     xsi:schemaLocation="http://maven.apache.org/ASSEMBLY/2.2.0 https://maven.apache.org/xsd/assembly-2.2.0.xsd">
   <id>release</id>
-  <formats><format>tar.gz</format></formats>
+  <formats><format>tar.gz</format><format>zip</format></formats>
 
   <!-- Modes are spelled out, so that the builder's umask does not reach the archive. -->
   <fileSets>

@@ -12,7 +12,7 @@ import java.util.zip.ZipEntry;
 
 /**
  * Loads the classes that runs usually need, by running a small pipeline on an in-memory database.
- * The launcher script records them once, for a class-data archive that halves the start-up.
+ * {@link ClassArchive} records them.
  */
 final class WarmUp {
   private static final Pattern LOADED_WHOLE = Pattern.compile("(keyway|postgresql)-.*\\.jar");
