@@ -19,6 +19,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import org.apache.beam.sdk.io.FileSystems;
 import org.apache.commons.io.IOUtils;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -145,6 +146,25 @@ class AnyStorageTest {
     Storage.move(root + "/a", root + "/a");
     assertThat(List.of(text(root + "/a"), text(root + "/done/c")), contains("one", "one"));
     assertThat(Storage.exists(elsewhere), is(false));
+  }
+
+  @Test
+  void anyOtherFileSystemPublishesByARename() throws IOException {
+    String path = put("out.csv", "old");
+
+    for (boolean isPublished : new boolean[] {false, true}) {
+      Upload upload = new BeamStore.RenamedUpload(FileSystems.matchNewResource(path, false));
+      upload.channel().write(UTF_8.encode("new"));
+      upload.finish();
+      assertThat(text(path), is("old"));
+      if (isPublished) {
+        upload.publish();
+      } else {
+        upload.abort();
+      }
+      assertThat(text(path), is(isPublished ? "new" : "old"));
+      assertThat(Storage.list(root), contains(path));
+    }
   }
 
   @Test

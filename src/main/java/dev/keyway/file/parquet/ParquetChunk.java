@@ -15,14 +15,12 @@ import java.io.InputStream;
 import java.io.Serializable;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.nio.channels.Channels;
 import java.nio.channels.SeekableByteChannel;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.zip.CRC32;
 import java.util.zip.GZIPInputStream;
 import org.apache.commons.io.IOUtils;
-import org.apache.commons.io.input.BoundedInputStream;
 import org.apache.parquet.bytes.ByteBufferInputStream;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.Encoding;
@@ -44,14 +42,16 @@ final class ParquetChunk {
   /** The most bytes in one page. */
   static final int LARGEST_PAGE = 128 << 20;
 
-  /** Where a chunk begins, how it is packed, and the size of its values as far as it tells. */
-  record Stored(long start, CompressionCodec codec, long unpackedBytes) implements Serializable {
+  /** Where a chunk lies, how it is packed, and the size of its values as far as it tells. */
+  record Stored(long start, long length, CompressionCodec codec, long unpackedBytes)
+      implements Serializable {
     static Stored of(ColumnMetaData chunk) {
       long dictionary = chunk.dictionary_page_offset;
       return new Stored(
           dictionary > 0 && dictionary < chunk.data_page_offset
               ? dictionary
               : chunk.data_page_offset,
+          chunk.total_compressed_size,
           chunk.codec,
           Math.max(
               chunk.total_uncompressed_size,
@@ -61,19 +61,25 @@ final class ParquetChunk {
     }
   }
 
-  private final SeekableByteChannel channel;
+  private final InputStream in;
   private final Stored chunk;
   private final Type type;
   private final ParquetDecoder decoder;
   private final ColumnDescriptor descriptor;
-  private long position;
+
   private Column dictionary;
   private @Nullable ValuesReader levels;
   private ValuesReader values = new DictionaryValuesReader(null);
   private int left;
 
-  ParquetChunk(SeekableByteChannel channel, ParquetColumn column, Stored chunk) {
-    this.channel = channel;
+  /**
+   * Reads up to {@code readAhead} bytes at once, since in object storage each seek is a request.
+   */
+  ParquetChunk(SeekableByteChannel channel, ParquetColumn column, Stored chunk, int readAhead) {
+    in =
+        new BufferedInputStream(
+            new Cursor(channel, chunk.start),
+            (int) Math.max(512, Math.min(readAhead, chunk.length)));
     this.chunk = chunk;
     type = column.type();
     decoder = ParquetDecoder.of(column);
@@ -89,7 +95,6 @@ final class ParquetChunk {
             Types.optional(primitive).length(column.element().type_length).named(column.name()),
             0,
             column.isOptional() ? 1 : 0);
-    position = chunk.start;
   }
 
   /** How many rows {@link #read} can give at once: at least one. The chunk must have rows left. */
@@ -128,19 +133,13 @@ final class ParquetChunk {
   }
 
   private void readPage() throws IOException {
-    // Not closed: the other columns share the channel.
-    BoundedInputStream in =
-        BoundedInputStream.builder()
-            .setInputStream(
-                new BufferedInputStream(Channels.newInputStream(channel.position(position)), 512))
-            .get();
     PageHeader header = Util.readPageHeader(in);
     if (Math.max(header.compressed_page_size, header.uncompressed_page_size) > LARGEST_PAGE) {
       throw new IOException(
           "a page is larger than the limit of 128 MB; write the file with smaller pages");
     }
     byte[] stored = IOUtils.readFully(in, header.compressed_page_size);
-    position += in.getCount();
+
     if (header.isSetCrc() && header.crc != checksum(stored, stored.length)) {
       throw new IOException("the file is damaged: a page does not match its checksum");
     }
@@ -250,6 +249,30 @@ final class ParquetChunk {
       throw new IOException("the file is damaged: a page is cut short");
     }
     return page;
+  }
+
+  /** One column's place in a channel that all the columns share. */
+  private static final class Cursor extends InputStream {
+    private final SeekableByteChannel channel;
+    private long position;
+
+    Cursor(SeekableByteChannel channel, long position) {
+      this.channel = channel;
+      this.position = position;
+    }
+
+    @Override
+    public int read() throws IOException {
+      byte[] one = new byte[1];
+      return read(one, 0, 1) < 0 ? -1 : one[0] & 0xFF;
+    }
+
+    @Override
+    public int read(byte[] bytes, int offset, int length) throws IOException {
+      int count = channel.position(position).read(ByteBuffer.wrap(bytes, offset, length));
+      position += Math.max(0, count);
+      return count;
+    }
   }
 
   /** A page's checksum, over its bytes as they are stored. */

@@ -27,6 +27,9 @@ public record ParquetRows(
     long firstRow,
     long rows)
     implements Serializable {
+  /** The most bytes that all the columns read ahead. */
+  private static final int READ_AHEAD = 8 << 20;
+
   public void read(SeekableByteChannel channel, Split.Receiver receiver) throws IOException {
     List<ParquetChunk> readers = new ArrayList<>();
     long batchRows =
@@ -36,7 +39,12 @@ public record ParquetRows(
       Batch batch;
       try {
         for (int i = readers.size(); i < columns.size(); i++) {
-          readers.add(new ParquetChunk(channel, columns.get(i), chunks.get(i)));
+          readers.add(
+              new ParquetChunk(
+                  channel,
+                  columns.get(i),
+                  chunks.get(i),
+                  READ_AHEAD / Math.max(8, columns.size())));
         }
         batch = next(readers, firstRow + done, (int) Math.min(batchRows, rows - done));
       } catch (RuntimeException undecodable) {
