@@ -1,6 +1,7 @@
 description: Find each order's customer by VAT number or else by spelling, and list the rest for review.
 
 params:
+  setup: setup.sql
   url: jdbc:h2:./work/warehouse;DATABASE_TO_LOWER=TRUE
   user: {default: null}
   password: {default: null}
@@ -13,7 +14,7 @@ connections:
     password: ${password}
 
 before:
-  - {connection: dw, file: setup.sql}
+  - {connection: dw, file: "${setup}"}
 
 references:
   customers: {connection: dw, table: dim_customer}

@@ -3,9 +3,9 @@ description: The same result from one lookup, whose reference joins the code tab
 include: pipeline.yaml
 
 before:
-  - {connection: staging, file: setup.sql}
-  - {connection: registry, file: setup.sql}
-  - {connection: registry, file: setup-codes.sql}
+  - {connection: staging, file: "${setup}"}
+  - {connection: registry, file: "${setup}"}
+  - {connection: registry, file: "${setup_codes}"}
 
 references:
   names:

@@ -2,6 +2,8 @@ description: Decode twelve codes in one pass. The code tables are in another dat
 
 params:
   out: work/students.csv
+  setup: setup.sql
+  setup_codes: setup-codes.sql
   url: jdbc:h2:./work/staging;DATABASE_TO_LOWER=TRUE
   registry_url: jdbc:h2:./work/registry;DATABASE_TO_LOWER=TRUE
   user: {default: null}
@@ -12,8 +14,8 @@ connections:
   registry: {url: "${registry_url}", user: "${user}", password: "${password}"}
 
 before:
-  - {connection: staging, file: setup.sql}
-  - {connection: registry, file: setup-codes.sql}
+  - {connection: staging, file: "${setup}"}
+  - {connection: registry, file: "${setup_codes}"}
 
 references:
   titles: {connection: registry, table: code_title}

@@ -3,6 +3,7 @@ description: Two pipelines look up in one workbook, which is parsed once.
 params:
   workbook: rooms.xlsx
   out: work
+  setup: setup.sql
   url: jdbc:h2:./work/warehouse;DATABASE_TO_LOWER=TRUE
   user: {default: null}
   password: {default: null}
@@ -14,7 +15,7 @@ connections:
     password: ${password}
 
 before:
-  - {connection: dw, file: setup.sql}
+  - {connection: dw, file: "${setup}"}
 
 references:
   rooms:

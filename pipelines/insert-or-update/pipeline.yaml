@@ -3,6 +3,7 @@ description: Bring the product table up to date with a price list.
 params:
   price_list: price-list.csv
   day: {type: date, default: 2024-09-01}
+  setup: setup.sql
   url: jdbc:h2:./work/warehouse;DATABASE_TO_LOWER=TRUE
   user: {default: null}
   password: {default: null}
@@ -14,7 +15,7 @@ connections:
     password: ${password}
 
 before:
-  - {connection: dw, file: setup.sql}
+  - {connection: dw, file: "${setup}"}
 
 steps:
   - name: price list

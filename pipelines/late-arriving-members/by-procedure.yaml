@@ -6,7 +6,7 @@ params:
   procedure: procedure-h2.sql
 
 before:
-  - {connection: dw, file: setup.sql}
+  - {connection: dw, file: "${setup}"}
   - {connection: dw, file: "${procedure}"}
 
 steps:

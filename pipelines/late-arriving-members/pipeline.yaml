@@ -2,6 +2,7 @@ description: Load sales, and add each customer that the dimension does not know 
 
 params:
   sales: sales.csv
+  setup: setup.sql
   url: jdbc:h2:./work/warehouse;DATABASE_TO_LOWER=TRUE
   user: {default: null}
   password: {default: null}
@@ -13,7 +14,7 @@ connections:
     password: ${password}
 
 before:
-  - {connection: dw, file: setup.sql}
+  - {connection: dw, file: "${setup}"}
 
 references:
   customers: {connection: dw, table: dim_customer}

@@ -3,6 +3,7 @@ description: Load shipments before their carriers are known, and repair them aft
 params:
   shipments: shipments.csv
   carriers: carriers.csv
+  setup: setup.sql
   url: jdbc:h2:./work/warehouse;DATABASE_TO_LOWER=TRUE
   user: {default: null}
   password: {default: null}
@@ -14,7 +15,7 @@ connections:
     password: ${password}
 
 before:
-  - {connection: dw, file: setup.sql}
+  - {connection: dw, file: "${setup}"}
 
 references:
   carriers: {connection: dw, table: dim_carrier}

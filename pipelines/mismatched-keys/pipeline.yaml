@@ -1,6 +1,7 @@
 description: Match keys whose types differ, and total the result by way of a work table.
 
 params:
+  setup: setup.sql
   url: jdbc:h2:./work/warehouse;DATABASE_TO_LOWER=TRUE
   user: {default: null}
   password: {default: null}
@@ -12,7 +13,7 @@ connections:
     password: ${password}
 
 before:
-  - {connection: dw, file: setup.sql}
+  - {connection: dw, file: "${setup}"}
   - {connection: dw, sql: DROP TABLE IF EXISTS work_invoice}
   - connection: dw
     sql: CREATE TABLE work_invoice (supplier_key INT, amount DECIMAL(10, 2))

@@ -3,7 +3,7 @@ description: Load one night into the warehouse, and keep an audit row of the run
 include: shared.yaml
 
 before:
-  - {connection: dw, file: setup.sql}
+  - {connection: dw, file: "${setup}"}
   - connection: dw
     set: run_id
     sql: |

@@ -3,7 +3,7 @@ description: The same prices, from queries that bind each row's values.
 include: pipeline.yaml
 
 before:
-  - {connection: dw, file: setup.sql}
+  - {connection: dw, file: "${setup}"}
 
 steps:
   - name: parcels
@@ -13,7 +13,9 @@ steps:
   - name: band
     lookup:
       connection: dw
-      query: SELECT band FROM weight_band WHERE from_kg <= :kg ORDER BY from_kg DESC LIMIT 1
+      query: |
+        SELECT band FROM weight_band WHERE from_kg <= :kg
+        ORDER BY from_kg DESC OFFSET 0 ROWS FETCH FIRST 1 ROWS ONLY
       take: band
   - name: tariff
     lookup:

@@ -3,6 +3,7 @@ description: Price each parcel by its weight band, and by the tariff in force on
 params:
   parcels: parcels.csv
   out: work/priced.csv
+  setup: setup.sql
   url: jdbc:h2:./work/warehouse;DATABASE_TO_LOWER=TRUE
   user: {default: null}
   password: {default: null}
@@ -14,7 +15,7 @@ connections:
     password: ${password}
 
 before:
-  - {connection: dw, file: setup.sql}
+  - {connection: dw, file: "${setup}"}
 
 references:
   bands: {connection: dw, table: weight_band}

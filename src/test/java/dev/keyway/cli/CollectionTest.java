@@ -6,6 +6,7 @@ import static org.hamcrest.Matchers.is;
 import static org.hamcrest.Matchers.not;
 import static org.hamcrest.Matchers.startsWith;
 
+import dev.keyway.jdbc.AnyDatabase;
 import dev.keyway.testing.Postgres;
 import dev.keyway.testing.Sandbox;
 import dev.keyway.testing.ScratchDatabase;
@@ -25,6 +26,8 @@ import java.util.StringJoiner;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -32,6 +35,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Runs the examples under {@code pipelines/}, each in a copy of its folder. */
 class CollectionTest {
   @TempDir Path copy;
+  @RegisterExtension final AnyDatabase any = new AnyDatabase();
 
   static Stream<String> examples() {
     return Stream.of(
@@ -85,6 +89,27 @@ class CollectionTest {
         .succeeded();
     assertThat(
         box.rows("review.csv"), is(List.of("506,Canal Works North", "506,Canal Works South")));
+  }
+
+  @ParameterizedTest
+  @MethodSource("examples")
+  @EnabledIfEnvironmentVariable(named = "KEYWAY_TEST_URL", matches = "jdbc:sqlserver:.+")
+  void runsOnSqlServer(String example) throws IOException, SQLException {
+    ScratchDatabase database = any.open();
+    List<String> parameters =
+        new ArrayList<>(
+            List.of("url=" + database.url(), "setup=" + copy.resolve("setup-sqlserver.sql")));
+    if (example.startsWith("decode-codes")) {
+      parameters.addAll(
+          List.of(
+              "registry_url=" + database.url(),
+              "setup_codes=" + copy.resolve("setup-codes-sqlserver.sql")));
+    }
+    if (example.endsWith("by-procedure.yaml")) {
+      parameters.add("procedure=" + copy.resolve("procedure-sqlserver.sql"));
+    }
+    runTwice(example, database, parameters);
+    database.run("DROP PROCEDURE IF EXISTS add_customer");
   }
 
   private void runTwice(String example, ScratchDatabase database, List<String> parameters)

@@ -26,9 +26,7 @@ public final class AnyDatabase implements AfterEachCallback {
     return database;
   }
 
-  /**
-   * In name order, which has the suite's views before their tables, and children before parents.
-   */
+  /** Views come first, and tables before those that they refer to. */
   private static List<String> drops(ScratchDatabase database) {
     return database
         .database()
@@ -37,13 +35,19 @@ public final class AnyDatabase implements AfterEachCallback {
             session -> {
               Catalog catalog = session.dialect().catalog(session);
               List<String> drops = new ArrayList<>();
+              List<TableName> referred = new ArrayList<>();
+              List<TableName> tables = catalog.tables("", catalog.currentSchema());
+              for (TableName table : tables) {
+                referred.addAll(catalog.parents(table));
+              }
               for (TableName table :
-                  catalog.tables("", catalog.currentSchema()).stream()
-                      .sorted(Comparator.comparing(TableName::name))
+                  tables.stream()
+                      .sorted(Comparator.comparing(table -> table.isAmong(referred)))
                       .toList()) {
+                boolean isView = catalog.isView(table);
                 drops.add(
-                    (catalog.isView(table) ? "DROP VIEW " : "DROP TABLE ")
-                        + table.sql(session.dialect()));
+                    isView ? 0 : drops.size(),
+                    (isView ? "DROP VIEW " : "DROP TABLE ") + table.sql(session.dialect()));
               }
               return drops;
             });

@@ -4,7 +4,9 @@ import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.hasItem;
+import static org.hamcrest.Matchers.matchesRegex;
 
+import dev.keyway.jdbc.AnyDatabase;
 import dev.keyway.testing.Postgres;
 import dev.keyway.testing.Sandbox;
 import dev.keyway.testing.ScratchDatabase;
@@ -14,6 +16,8 @@ import java.nio.file.Path;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Runs the example's nights in a copy of its folder. */
@@ -23,6 +27,7 @@ class NightlyWarehouseTest {
       "SELECT customer_key, customer_code, name, city, valid_from, valid_to, CAST(is_current AS INT), CAST(is_inferred AS INT) FROM dim_customer ORDER BY 1";
 
   @TempDir Path folder;
+  @RegisterExtension final AnyDatabase any = new AnyDatabase();
   private Sandbox sandbox;
 
   @BeforeEach
@@ -51,6 +56,14 @@ class NightlyWarehouseTest {
   void runsOnPostgres() {
     ScratchDatabase warehouse = Postgres.newDatabase();
     runTheNights(warehouse, "work/", "-purl=" + warehouse.url());
+  }
+
+  @Test
+  @EnabledIfEnvironmentVariable(named = "KEYWAY_TEST_URL", matches = "jdbc:sqlserver:.+")
+  void runsOnSqlServer() {
+    ScratchDatabase warehouse = any.open();
+    sandbox.write("server.yaml", "url: '" + warehouse.url() + "'\nsetup: setup-sqlserver.sql\n");
+    runTheNights(warehouse, "work/", "--params=" + sandbox.path("server.yaml"));
   }
 
   private Sandbox.Outcome night(int day, String option) {
@@ -92,7 +105,8 @@ class NightlyWarehouseTest {
             "5,2024-03-02,4,4,2,2",
             "6,2024-03-03,3,3,1,3"));
     assertThat(
-        warehouse.rows("SELECT * FROM etl_watermark"), contains("sales,2024-03-03 12:10:00"));
+        warehouse.rows("SELECT * FROM etl_watermark"),
+        contains(matchesRegex("sales,2024-03-03 12:10:00(\\.0)?")));
     assertThat(
         warehouse.rows(
             "SELECT business_day, status, loaded, rejected, rekeyed FROM etl_run ORDER BY run_id"),
