@@ -279,8 +279,6 @@ class AnyDatabaseTransactSqlTest extends DatabaseFixture {
     db = new ScratchDatabase(url).database();
     assertThat(
         failed(() -> table("t")),
-        allOf(
-            containsString(";servercertificate=file"),
-            containsString(";trustservercertificate=true")));
+        allOf(containsString(";truststore=file"), containsString(";trustservercertificate=true")));
   }
 }

@@ -124,7 +124,7 @@ record SqlServerUrl(String text, boolean signsInWithoutPassword, List<String> no
         && !"true".equals(properties.get("trustServerCertificate"))) {
       notes.add(
           "The package did not ask for encryption. Keyway encrypts, and checks the server's certificate: if that is self-signed,"
-              + " add ;serverCertificate=FILE or ;trustServerCertificate=true to the URL in "
+              + " add ;trustStore=FILE or ;trustServerCertificate=true to the URL in "
               + ImportedConnections.FILE
               + ".");
     }

@@ -94,8 +94,8 @@ final class BabelfishDialect extends SqlServerDialect {
 
   /** Its DATETIME holds milliseconds exactly, so a timestamp needs no cast. */
   @Override
-  String deduce(Session session, Sql sql, int parameter) {
-    return "";
+  boolean standsForDatetime(Session session, Sql sql, int parameter) {
+    return false;
   }
 
   /** Its cast to VARBINARY turns the characters outside a code page into question marks. */

@@ -14,7 +14,7 @@ final class ConnectionAdvice {
     if (ExceptionUtils.indexOfType(refusal, CertificateException.class) >= 0) {
       return Optional.of(
           "The connection is encrypted, and the server's certificate could not be verified; a new server signs its own. Add one of these to the url:"
-              + " ;serverCertificate=FILE to trust that certificate alone, ;trustStore=FILE to trust the authority that signed it,"
+              + " ;trustStore=FILE after keytool -importcert -storetype JKS -keystore FILE -file server.cer,"
               + " ;hostNameInCertificate=NAME if only the name differs, or ;trustServerCertificate=true to encrypt without knowing who answers.");
     }
     if (ExceptionUtils.indexOfType(refusal, UnsatisfiedLinkError.class) >= 0) {

@@ -34,7 +34,6 @@ import java.util.Properties;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.LoggerFactory;
 
 /** SQL Server 2016 and later, and Azure SQL. */
 public class SqlServerDialect extends Dialect {
@@ -135,7 +134,9 @@ public class SqlServerDialect extends Dialect {
 
   List<SqlColumn> describeTyped(Session session, Sql query) throws SQLException {
     try {
-      return session.texts(ask("sp_describe_first_result_set", query, -1)).stream()
+      return session
+          .texts(SqlServerParameters.ask("sp_describe_first_result_set", query, -1))
+          .stream()
           .map(row -> new SqlColumn(row.get(2), SqlServerTypes.described(row.subList(5, 9))))
           .toList();
     } catch (SQLException e) {
@@ -145,16 +146,6 @@ public class SqlServerDialect extends Dialect {
               || (code == NO_SUCH_OBJECT && String.valueOf(e.getMessage()).contains("#"));
       throw needsRunning ? new UndescribedResult(SqlFailures.describe(e)) : e;
     }
-  }
-
-  /** Calls a procedure that analyses a statement, with all parameters declared but one or none. */
-  static Sql ask(String procedure, Sql statement, int undeclared) {
-    return Sql.of(
-        "DECLARE @sql nvarchar(max) = ",
-        Value.text(SqlServerParameters.named(statement)),
-        ", @parameters nvarchar(max) = ",
-        Value.text(SqlServerParameters.declarations(statement, undeclared)),
-        "; EXEC sys." + procedure + " @sql, @parameters");
   }
 
   @Override
@@ -170,26 +161,17 @@ public class SqlServerDialect extends Dialect {
         SqlServerParameters.mayCast(sql)
             && UserSql.all(sql.text(), this).stream().noneMatch(UserSql::callsProcedure);
     return casts
-        ? SqlServerParameters.cast(sql, parameter -> deduce(session, sql, parameter))
+        ? SqlServerParameters.cast(sql, parameter -> standsForDatetime(session, sql, parameter))
         : sql;
   }
 
   /** It asks on another connection, because a failure to deduce can end a transaction. */
-  String deduce(Session session, Sql sql, int parameter) {
-    try (Session other = session.database().open()) {
-      List<List<String>> deduced =
-          other.texts(
-              Sql.of(
-                  "SET LOCK_TIMEOUT 5000; ",
-                  ask("sp_describe_undeclared_parameters", sql, parameter)));
-      return deduced.isEmpty() ? "" : deduced.get(0).get(3);
-    } catch (SQLException e) {
-      LoggerFactory.getLogger(SqlServerDialect.class)
-          .warn(
-              "If a timestamp parameter is compared with a datetime column, write CAST(:name AS datetime). The server could not tell: {}",
-              SqlFailures.describe(e));
-      return "";
-    }
+  boolean standsForDatetime(Session session, Sql sql, int parameter) {
+    return session
+        .database()
+        .run(
+            "find a parameter's type",
+            other -> SqlServerParameters.standsForDatetime(other, sql, parameter));
   }
 
   /** A procedure may give an error after its rows. */

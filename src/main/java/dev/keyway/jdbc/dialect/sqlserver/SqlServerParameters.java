@@ -4,7 +4,10 @@ import dev.keyway.data.Bytes;
 import dev.keyway.data.Column;
 import dev.keyway.data.Type;
 import dev.keyway.data.Value;
+import dev.keyway.jdbc.Session;
 import dev.keyway.jdbc.sql.Sql;
+import dev.keyway.jdbc.sql.TableName;
+import dev.keyway.jdbc.sql.UserSql;
 import dev.keyway.jdbc.sql.Values;
 import java.math.BigDecimal;
 import java.sql.PreparedStatement;
@@ -17,10 +20,14 @@ import java.time.ZoneOffset;
 import java.time.temporal.ChronoField;
 import java.time.temporal.TemporalAccessor;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
+import java.util.function.IntPredicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,12 +41,8 @@ final class SqlServerParameters {
   private static final int FIRST_DATETIME_YEAR = 1753;
   private static final int UNSIZED_SCALE = 10;
 
-  /** Finds the type that the server would give a parameter. */
-  @FunctionalInterface
-  interface Deduction {
-    /** The type's name, or the empty string if the server cannot tell. */
-    String typeOf(int parameter);
-  }
+  /** It lasts only as long as the prepared batch that it starts. */
+  private static final String BRIEF_WAIT = "SET LOCK_TIMEOUT 5000; ";
 
   private SqlServerParameters() {}
 
@@ -76,8 +79,18 @@ final class SqlServerParameters {
     return day.isBefore(FIRST_GREGORIAN_DAY) && (isMoment || !day.isBefore(FIRST_SKIPPED_DAY));
   }
 
+  /** Calls a procedure that analyses a statement, with all parameters declared but one or none. */
+  static Sql ask(String procedure, Sql statement, int undeclared) {
+    return Sql.of(
+        "DECLARE @sql nvarchar(max) = ",
+        Value.text(named(statement)),
+        ", @parameters nvarchar(max) = ",
+        Value.text(declarations(statement, undeclared)),
+        "; EXEC sys." + procedure + " @sql, @parameters");
+  }
+
   /** The text with the parameters named as the driver names them. */
-  static String named(Sql sql) {
+  private static String named(Sql sql) {
     StringBuilder text = new StringBuilder(sql.fragments().get(0));
     for (int i = 0; i < sql.values().size(); i++) {
       text.append(" @P").append(i).append(' ').append(sql.fragments().get(i + 1));
@@ -89,7 +102,7 @@ final class SqlServerParameters {
    * Declares the {@link #named} parameters with the types that they are bound as, but for one or
    * none.
    */
-  static String declarations(Sql sql, int omitted) {
+  private static String declarations(Sql sql, int omitted) {
     return IntStream.range(0, sql.values().size())
         .filter(i -> i != omitted)
         .mapToObj(i -> "@P" + i + " " + boundType(sql.values().get(i)))
@@ -127,14 +140,14 @@ final class SqlServerParameters {
    * Casts decimals and moments to their own types, and timestamps that stand for a DATETIME to
    * that. A NULL may stand for the values of a column.
    */
-  static Sql cast(Sql sql, Deduction deduction) {
+  static Sql cast(Sql sql, IntPredicate standsForDatetime) {
     List<String> fragments = new ArrayList<>(sql.fragments());
     for (int i = 0; i < sql.values().size(); i++) {
       Value value = sql.values().get(i);
       String type =
           isCast(sql, i)
               ? null
-              : mayBeInexactDatetime(value) && deduction.typeOf(i).equals("datetime")
+              : mayBeInexactDatetime(value) && standsForDatetime.test(i)
                   ? "DATETIME"
                   : ownType(value);
       if (type != null) {
@@ -143,6 +156,59 @@ final class SqlServerParameters {
       }
     }
     return new Sql(fragments, sql.values());
+  }
+
+  /**
+   * Asks the server what a parameter is compared with, and goes by the statement's columns if it
+   * cannot tell.
+   */
+  static boolean standsForDatetime(Session session, Sql sql, int parameter) throws SQLException {
+    String deduced;
+    try {
+      List<List<String>> rows =
+          session.texts(
+              Sql.of(BRIEF_WAIT, ask("sp_describe_undeclared_parameters", sql, parameter)));
+      deduced = rows.isEmpty() ? "" : rows.get(0).get(3);
+    } catch (SQLException cannotTell) {
+      session.connection().rollback();
+      deduced = "";
+    }
+    return deduced.contains("date")
+        ? deduced.equals("datetime")
+        : namedTimestampTypes(session, sql).equals(Set.of("datetime"));
+  }
+
+  /** The types with fractions of a second among the columns that a statement names. */
+  private static Set<String> namedTimestampTypes(Session session, Sql sql) throws SQLException {
+    Set<String> types = new HashSet<>();
+    for (UserSql statement : UserSql.all(sql.text(), session.dialect())) {
+      for (String table :
+          Stream.concat(statement.tables().stream(), Stream.ofNullable(statement.target()))
+              .toList()) {
+        List<TableName.Part> parts =
+            table.split("\\.", -1).length > 3 ? List.of() : TableName.parse(table);
+        String sys =
+            SqlServerCatalog.sys(parts.size() == 3 ? parts.get(0).text() : "", session.dialect());
+        try {
+          session
+              .texts(
+                  Sql.of(
+                      BRIEF_WAIT,
+                      "SELECT name, TYPE_NAME(system_type_id) FROM "
+                          + sys
+                          + "columns WHERE object_id = OBJECT_ID(",
+                      Value.text(table),
+                      ")"))
+              .stream()
+              .filter(row -> row.get(1).startsWith("datetime") && statement.mentions(row.get(0)))
+              .forEach(row -> types.add(row.get(1)));
+        } catch (SQLException unknown) {
+          // A table that the run's own transaction has just made is locked.
+          return Set.of();
+        }
+      }
+    }
+    return types;
   }
 
   private static boolean isCast(Sql sql, int parameter) {

@@ -146,18 +146,37 @@ class SqlServerStatementsTest {
   void aTimestampIsCastOnlyBesideADatetimeThatItStandsFor() {
     Sql watermark =
         Sql.of("SELECT 1 FROM t WHERE n > ", new Value(Type.INT, 1L), " AND modified >", TICK);
-    Sql cast = SqlServerParameters.cast(watermark, parameter -> "datetime");
+    Sql cast = SqlServerParameters.cast(watermark, parameter -> true);
     assertThat(cast.text(), is("SELECT 1 FROM t WHERE n > ? AND modified > CAST(? AS DATETIME)"));
     assertThat(SqlServerParameters.mayCast(cast), is(false));
-    assertThat(SqlServerParameters.cast(watermark, parameter -> "datetime2(3)"), is(watermark));
+    assertThat(SqlServerParameters.cast(watermark, parameter -> false), is(watermark));
     assertThat(
         SqlServerParameters.mayCast(
             Sql.of(new Value(Type.TIMESTAMP, LocalDateTime.parse("2024-01-01T10:00:00.002")))),
         is(false));
-    Sql asking = SqlServerDialect.ask("sp_describe_undeclared_parameters", watermark, 1);
-    assertThat(
-        asking.values().stream().map(Value::asText).toList(),
-        contains("SELECT 1 FROM t WHERE n >  @P0  AND modified > @P1 ", "@P0 BIGINT"));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "datetime, datetime2, true",
+    "datetime2(3), datetime, false",
+    "varchar(8000), datetime, true",
+    "int, datetime2, false"
+  })
+  void theServerOrElseTheNamedColumnsTellWhatATimestampStandsFor(
+      String deduced, String other, boolean isDatetime) throws SQLException {
+    server
+        .answer("sp_describe_undeclared_parameters", "1|@P1|61|" + deduced)
+        .answer("sys.columns", "modified|datetime", "seen|" + other, "unnamed|datetime2");
+    Sql watermark =
+        Sql.of("SELECT seen FROM dbo.t WHERE n >", new Value(Type.INT, 1L), "AND modified >", TICK);
+    assertThat(SqlServerParameters.standsForDatetime(session, watermark, 1), is(isDatetime));
+    List<String> expected =
+        List.of(
+            "SET LOCK_TIMEOUT 5000; DECLARE @sql nvarchar(max) = String<SELECT seen FROM dbo.t WHERE n > @P0 AND modified > @P1 >,"
+                + " @parameters nvarchar(max) = String<@P0 BIGINT>; EXEC sys.sp_describe_undeclared_parameters @sql, @parameters",
+            "SET LOCK_TIMEOUT 5000; SELECT name, TYPE_NAME(system_type_id) FROM sys.columns WHERE object_id = OBJECT_ID(String<dbo.t>)");
+    assertThat(server.sent, is(expected.subList(0, deduced.startsWith("date") ? 1 : 2)));
   }
 
   @Test
