@@ -450,6 +450,14 @@ public class Dialect implements SqlSyntax {
     return name;
   }
 
+  /**
+   * Makes a table that all sessions see, shaped like an empty query. It need not survive a crash.
+   */
+  public void createStaging(Session session, String name, String selectList, String from)
+      throws SQLException {
+    session.execute("CREATE TABLE " + name + " AS SELECT " + selectList + " FROM " + from);
+  }
+
   /** An expression that gives a temporary table a column for numbers of 64 bits. */
   public String bigint() {
     return "CAST(0 AS " + declare(Type.INT) + ")";

@@ -30,17 +30,27 @@ public class Loader implements Serializable {
     load(session, table, Batches.staged(parts, SqlColumn.schema(columns)));
   }
 
-  /** Inserts the rows in their order, within the session's transaction. */
-  public void load(Session session, String table, Batches rows) throws SQLException {
-    Dialect dialect = session.dialect();
+  /**
+   * Whether it has a quicker way than a {@link #statement} for each row, as every subclass does.
+   */
+  public final boolean isBulk() {
+    return getClass() != Loader.class;
+  }
+
+  /** An INSERT of one row. */
+  public final String statement(Dialect dialect, String table) {
     String values =
         columns.stream()
             .map(column -> dialect.placeholder(column.type()))
             .collect(Collectors.joining(", ", "VALUES (", ")"));
+    return dialect.insert(table, columns, Sql.of(values)).text();
+  }
+
+  /** Inserts the rows in their order, within the session's transaction. */
+  public void load(Session session, String table, Batches rows) throws SQLException {
+    Dialect dialect = session.dialect();
     try (PreparedStatement insert =
-        session
-            .connection()
-            .prepareStatement(dialect.insert(table, columns, Sql.of(values)).text())) {
+        session.connection().prepareStatement(statement(dialect, table))) {
       rows.forEach(
           batch -> {
             for (int row = 0; row < batch.size(); row++) {

@@ -40,18 +40,35 @@ public final class TemporaryTable {
     Dialect dialect = session.dialect();
     String alias = session.newTemporaryName();
     List<SqlColumn> columns = new ArrayList<>();
-    StringJoiner list = new StringJoiner(", ");
-    for (SqlColumn original : originals) {
-      SqlColumn column = new SqlColumn(alias + "_" + columns.size(), original.type());
-      list.add("t." + dialect.quote(original.name()) + " AS " + dialect.quote(column.name()));
-      columns.add(column);
-    }
+    originals.forEach(
+        original -> columns.add(new SqlColumn(alias + "_" + columns.size(), original.type())));
     columns.add(new SqlColumn(alias + "_number", SqlType.BIGINT));
-    list.add(dialect.bigint() + " AS " + dialect.quote(alias + "_number"));
-    // The outer join sheds NOT NULL and identity, which some databases would copy.
-    String from = "%1$s d LEFT JOIN %1$s t ON 1 = 0 WHERE 1 = 0".formatted(like.sql(dialect));
-    String name = dialect.createTemporary(session, alias, list.toString(), from);
+    String name =
+        dialect.createTemporary(
+            session, alias, selectList(dialect, originals, columns), noRows(dialect, like));
     return new TemporaryTable(name, alias, columns, dialect);
+  }
+
+  /**
+   * Selects from {@link #noRows} some columns under new names, and a number for each name beyond.
+   */
+  public static String selectList(
+      Dialect dialect, List<SqlColumn> originals, List<SqlColumn> named) {
+    StringJoiner list = new StringJoiner(", ");
+    for (int i = 0; i < named.size(); i++) {
+      String value =
+          i < originals.size() ? "t." + dialect.quote(originals.get(i).name()) : dialect.bigint();
+      list.add(value + " AS " + dialect.quote(named.get(i).name()));
+    }
+    return list.toString();
+  }
+
+  /**
+   * A table without its rows. The outer join sheds NOT NULL and identity, which some databases
+   * would copy.
+   */
+  public static String noRows(Dialect dialect, TableName table) {
+    return "%1$s d LEFT JOIN %1$s t ON 1 = 0 WHERE 1 = 0".formatted(table.sql(dialect));
   }
 
   String name() {

@@ -54,6 +54,10 @@ public final class TableTarget {
               new MapOf(SQL),
               "{table column: SQL} for inserted rows; DEFAULT leaves one to the table."),
           new Key("on_update", new MapOf(SQL), "{table column: SQL} for changed rows."),
+          new Key(
+              "staging_table",
+              FLAG,
+              "Whether a cluster's workers load a staging table for an append or a replace. By default they do where that is quicker."),
           new Key("insert_only", NAMES, "Columns that are written to a new row and never updated."),
           new Key(
               "order_by",
@@ -126,11 +130,17 @@ public final class TableTarget {
     write.allowOnly(HISTORY.names(), "a table");
     TableTarget target = new TableTarget(write, binding.scope(variables), input);
     TableSettings settings = target.table();
+    if (write.has("staging_table") && settings.mode().isKeyed()) {
+      throw write
+          .get("staging_table")
+          .invalid("staging_table does nothing with mode: " + settings.mode() + "; remove it");
+    }
     if (settings.mode() == TableSettings.Mode.HISTORY) {
       HistorySettings history = write.locate(target::history);
       return () -> HistoryWrite.plan(database, settings, history, input, variables);
     }
     write.allowOnly(TABLE.names(), "a table without mode: history");
+
     return () -> TableWrite.plan(database, settings, input, variables);
   }
 

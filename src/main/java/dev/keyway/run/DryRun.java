@@ -62,7 +62,8 @@ public final class DryRun {
       Plan plan = Planner.preview(binding, binding.variables(), jobs.purpose(), name, rows);
       jobs.check(plan);
       StepCounts shown =
-          jobs.run(plan, staging.workspace(), taskResult -> {}).stepCounts(Planner.PREVIEW);
+          jobs.run(plan, Map.of(), staging.workspace(), taskResult -> {})
+              .stepCounts(Planner.PREVIEW);
       out.print(TextTable.ofRows(plan.step(Planner.PREVIEW).schema(), shown.samples(rows)));
     } finally {
       ConnectionPool.closeAll();

@@ -5,6 +5,7 @@ import dev.keyway.engine.beam.BeamJob;
 import dev.keyway.engine.manifest.Failure;
 import dev.keyway.engine.manifest.TaskResult;
 import dev.keyway.engine.manifest.Workspace;
+import dev.keyway.jdbc.staging.StagingTable;
 import dev.keyway.pipeline.plan.Plan;
 import dev.keyway.pipeline.plan.PlanOptions;
 import dev.keyway.run.runner.JobFailedException;
@@ -12,6 +13,7 @@ import dev.keyway.run.runner.RunOptions;
 import dev.keyway.run.runner.Runner;
 import dev.keyway.run.runner.Staging;
 import java.io.IOException;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.beam.sdk.Pipeline;
@@ -49,13 +51,19 @@ final class Jobs implements AutoCloseable {
    * Runs a plan to its end, and returns the manifest. A job that the runner has lost, with no fault
    * in its data, is submitted again; only the parts of the last one are in the manifest.
    *
+   * @param stagingTables those that the workers load, by step
    * @param listener may hear the results of read tasks sooner, as {@link BeamJob} says
    */
-  TaskResult run(Plan plan, Workspace workspace, Consumer<TaskResult> listener) {
+  TaskResult run(
+      Plan plan,
+      Map<String, StagingTable> stagingTables,
+      Workspace workspace,
+      Consumer<TaskResult> listener) {
     try {
       Runner.Restarts restarts = runner.restarts();
       for (int restart = 0; ; restart++) {
         BeamJob job = new BeamJob(plan.graph(), this::pipeline, workspace, runner.hook(), listener);
+        stagingTables.forEach(job::load);
         try {
           return cancellation.interruptibly(
               () -> job.run(pipeline -> runner.run(pipeline, workspace)));

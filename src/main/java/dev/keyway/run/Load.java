@@ -9,6 +9,7 @@ import dev.keyway.engine.manifest.TaskResult;
 import dev.keyway.engine.manifest.Workspace;
 import dev.keyway.jdbc.Script;
 import dev.keyway.jdbc.publish.Reservation;
+import dev.keyway.jdbc.staging.StagingTables;
 import dev.keyway.lookup.Diagnosis;
 import dev.keyway.lookup.MemberLedger;
 import dev.keyway.pipeline.plan.Plan;
@@ -49,11 +50,12 @@ final class Load {
     jobs.check(plan);
     try (Reservation reservation = reserve(cancellation);
         Staging staging = jobs.stage();
+        StagingTables stagingTables = new StagingTables(plan.stagingTables());
         EarlyPublisher earlyPublisher = new EarlyPublisher(plan, after, staging::noteDraft)) {
       try {
         if (!plan.steps().isEmpty()) {
           progress.reading(staging.workspace(), plan.sources());
-          manifest = jobs.run(plan, staging.workspace(), earlyPublisher::add);
+          manifest = jobs.run(plan, stagingTables.made(), staging.workspace(), earlyPublisher::add);
         }
         settleCounts(staging.workspace());
         isPartial = false;

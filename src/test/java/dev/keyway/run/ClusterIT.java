@@ -111,6 +111,32 @@ class ClusterIT extends FaultFixture {
   }
 
   @Test
+  void theNextRunDropsTheStagingTablesOfAKilledOne() throws Exception {
+    box.write(
+        "pipeline.yaml",
+        PIPELINE.formatted(db.url()).replace("table: fact,", "table: fact, staging_table: true,"));
+    String staging =
+        "SELECT relname FROM pg_class WHERE relkind = 'r' AND relname LIKE 'keyway_stage%'";
+    startUntil(Gate.LOADING, cluster.master()).kill();
+    openGates();
+    Launch.until(
+        () ->
+            db.rows(
+                    "SELECT pid FROM pg_stat_activity WHERE datname = current_database() AND application_name = 'Keyway'")
+                .isEmpty());
+    assertThat(db.rows(staging).size(), is(2));
+    assertThat(db.rows("SELECT * FROM fact"), is(List.of("0,1")));
+    try (Relay relay = new Relay(cluster.port)) {
+      assertThat(
+          start("--flink-master", relay.address()).outcome().succeeded().out(),
+          containsString("30,000 staged by workers"));
+      assertThat(relay.sent().indexOf(PASSWORD), is(-1));
+    }
+    assertLoadedFrom(0);
+    assertThat(db.rows(staging), is(List.of()));
+  }
+
+  @Test
   void controlCCancelsTheJob() throws Exception {
     Launch launch = startUntil(Gate.READING, cluster.master());
     launch.pressControlC();

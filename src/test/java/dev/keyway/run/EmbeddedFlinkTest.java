@@ -5,8 +5,10 @@ import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.is;
 
+import dev.keyway.testing.H2Server;
 import dev.keyway.testing.Sandbox;
 import dev.keyway.testing.Sandbox.Outcome;
+import dev.keyway.testing.ScratchDatabase;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -47,6 +49,33 @@ class EmbeddedFlinkTest {
     assertThat(outcome.succeeded().err(), is(""));
     assertThat(box.rows("out.csv"), is(List.of("g,green,green", "g,green,green", "r,red,red")));
     assertThat(List.of(box.path("staging").toFile().list()), is(List.of()));
+  }
+
+  /** H2 has no bulk path, so this goes through JdbcIO. */
+  @Test
+  void workersLoadAStagingTableThatNoRunLeavesBehind() throws Exception {
+    try (H2Server server = new H2Server()) {
+      ScratchDatabase database = server.newDatabase().run("CREATE TABLE t (code VARCHAR UNIQUE)");
+      String pipeline =
+          """
+          connections: {db: {url: "%s"}}
+          steps:
+            - read: {file: colours.csv}
+            - write: {connection: db, table: t, staging_table: true}
+          """
+              .formatted(database.url());
+      assertThat(
+          box.run(pipeline, "--runner", "flink").succeeded().out(),
+          containsString("2 inserted, 2 staged by workers"));
+      assertThat(
+          box.run(pipeline, "--runner", "flink").failedWith(1), containsString("Unique index"));
+
+      assertThat(database.rows("SELECT * FROM t ORDER BY code"), is(List.of("g", "r")));
+      assertThat(
+          database.rows(
+              "SELECT table_name FROM information_schema.tables WHERE table_name LIKE 'KEYWAY_STAGE%'"),
+          is(List.of()));
+    }
   }
 
   @Test

@@ -1,6 +1,7 @@
 package dev.keyway.engine.beam;
 
 import dev.keyway.engine.Graph;
+import dev.keyway.engine.Job;
 import dev.keyway.engine.WorkerCache;
 import dev.keyway.engine.WorkerHook;
 import dev.keyway.engine.Workers;
@@ -9,6 +10,8 @@ import dev.keyway.engine.manifest.LocalManifest;
 import dev.keyway.engine.manifest.ResultListener;
 import dev.keyway.engine.manifest.TaskResult;
 import dev.keyway.engine.manifest.Workspace;
+import dev.keyway.jdbc.staging.StagingLoad;
+import dev.keyway.jdbc.staging.StagingTable;
 import java.io.IOException;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -19,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 public final class BeamJob {
   private final BeamTranslator translated;
   private final Workspace workspace;
+  private final WorkerHook hook;
   private final @Nullable LocalManifest local;
 
   /** Runs a pipeline, and returns only if it succeeds. */
@@ -40,11 +44,33 @@ public final class BeamJob {
       WorkerHook hook,
       Consumer<TaskResult> listener) {
     this.workspace = workspace;
+    this.hook = hook;
     local = graph.workers().kind() == Workers.Kind.DIRECT ? new LocalManifest(listener) : null;
     translated = new BeamTranslator(graph, pipeline, workspace, hook, local);
     if (local == null) {
       translated.onManifest(new ManifestWriter(workspace));
     }
+  }
+
+  /**
+   * Has the workers copy a step's parts to a table once the manifest is known. Not for the Direct
+   * Runner.
+   */
+  public void load(String step, StagingTable table) {
+    Job job = translated.job();
+    WorkerHook workerHook = hook;
+    StagingLoad.Presence presence =
+        () -> {
+          WorkerCache cache = WorkerCache.acquire(job.id());
+          try {
+            cache.startOnce(job, workerHook);
+          } catch (IOException | RuntimeException e) {
+            WorkerCache.release(job.id());
+            throw e;
+          }
+          return () -> WorkerCache.release(job.id());
+        };
+    translated.parts(step).apply("staging table of " + step, new StagingLoad(table, presence));
   }
 
   /**

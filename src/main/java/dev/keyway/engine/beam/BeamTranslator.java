@@ -18,6 +18,7 @@ import dev.keyway.engine.exchange.ShuffleBlockCoder;
 import dev.keyway.engine.manifest.ResultListener;
 import dev.keyway.engine.manifest.TaskResult;
 import dev.keyway.engine.manifest.Workspace;
+import dev.keyway.io.Part;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -31,11 +32,14 @@ import java.util.function.Supplier;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.coders.KvCoder;
+import org.apache.beam.sdk.coders.ListCoder;
+import org.apache.beam.sdk.coders.SerializableCoder;
 import org.apache.beam.sdk.coders.VarIntCoder;
 import org.apache.beam.sdk.coders.VoidCoder;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.Flatten;
 import org.apache.beam.sdk.transforms.GroupByKey;
+import org.apache.beam.sdk.transforms.MapElements;
 import org.apache.beam.sdk.transforms.ParDo;
 import org.apache.beam.sdk.transforms.View;
 import org.apache.beam.sdk.values.KV;
@@ -45,6 +49,8 @@ import org.apache.beam.sdk.values.PCollectionTuple;
 import org.apache.beam.sdk.values.PCollectionView;
 import org.apache.beam.sdk.values.TupleTag;
 import org.apache.beam.sdk.values.TupleTagList;
+import org.apache.beam.sdk.values.TypeDescriptor;
+import org.apache.beam.sdk.values.TypeDescriptors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -70,6 +76,7 @@ public final class BeamTranslator {
   private final Map<PCollectionTuple, PCollectionView<Iterable<KV<Integer, ShuffleBlock>>>> views =
       new HashMap<>();
   private final List<PCollection<KV<Integer, TaskResult>>> results = new ArrayList<>();
+  private @Nullable PCollection<KV<Integer, Iterable<TaskResult>>> gathered;
 
   /**
    * Adds a graph's transforms to a caller's pipeline.
@@ -254,10 +261,32 @@ public final class BeamTranslator {
    * @return no elements, but it is complete only once the listener has returned
    */
   public PCollection<Void> onManifest(ResultListener listener) {
-    return flatten("results", results)
-        .apply("gather results", GroupByKey.create())
+    return gathered()
         .apply("manifest", ParDo.of(new SumResults(listener)))
         .setCoder(VoidCoder.of());
+  }
+
+  /** The parts of one step in the manifest, as one element. */
+  PCollection<List<Part>> parts(String step) {
+    return gathered()
+        .apply(
+            "parts of " + step,
+            MapElements.into(TypeDescriptors.lists(TypeDescriptor.of(Part.class)))
+                .via(all -> sum(all.getValue()).stepCounts(step).parts()))
+        .setCoder(ListCoder.of(SerializableCoder.of(Part.class)));
+  }
+
+  private PCollection<KV<Integer, Iterable<TaskResult>>> gathered() {
+    if (gathered == null) {
+      gathered = flatten("results", results).apply("gather results", GroupByKey.create());
+    }
+    return gathered;
+  }
+
+  private static TaskResult sum(Iterable<TaskResult> all) {
+    TaskResult manifest = new TaskResult();
+    all.forEach(manifest::add);
+    return manifest;
   }
 
   Pipeline pipeline() {
@@ -283,9 +312,7 @@ public final class BeamTranslator {
 
     @ProcessElement
     public void process(ProcessContext context) {
-      TaskResult manifest = new TaskResult();
-      context.element().getValue().forEach(manifest::add);
-      listener.accept(manifest);
+      listener.accept(sum(context.element().getValue()));
     }
   }
 }

@@ -164,4 +164,11 @@ public final class Db2Dialect extends Dialect {
         table,
         "DECLARE GLOBAL TEMPORARY TABLE " + table + " (n INT) ON COMMIT PRESERVE ROWS");
   }
+
+  @Override
+  public void createStaging(Session session, String name, String selectList, String from)
+      throws SQLException {
+    session.execute(
+        "CREATE TABLE " + name + " AS (SELECT " + selectList + " FROM " + from + ") WITH NO DATA");
+  }
 }

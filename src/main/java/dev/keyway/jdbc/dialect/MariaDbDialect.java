@@ -477,4 +477,10 @@ public final class MariaDbDialect extends Dialect {
     return TransactionMark.row(
         session, table, "CREATE TEMPORARY TABLE " + table + " (n INT) ENGINE = InnoDB");
   }
+
+  @Override
+  public void createStaging(Session session, String name, String selectList, String from)
+      throws SQLException {
+    define(session, "CREATE TABLE " + name + " SELECT " + selectList + " FROM " + from);
+  }
 }

@@ -3,6 +3,7 @@ package dev.keyway.jdbc.write;
 import dev.keyway.io.Sink;
 import dev.keyway.jdbc.Database;
 import dev.keyway.jdbc.sql.TableName;
+import dev.keyway.jdbc.staging.StagingTable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +22,20 @@ public interface DatabaseWrite {
 
   /** A way to load its first parts while the job runs, if there is one. */
   default @Nullable EarlyLoad early() {
+    return null;
+  }
+
+  /**
+   * The same write through a {@link #stagingTable}, if it can use one.
+   *
+   * @param onlyIfQuicker whether to do without one where that was measured to be quicker
+   */
+  default DatabaseWrite withStagingTable(boolean onlyIfQuicker) {
+    return this;
+  }
+
+  /** The table that workers should copy its parts to, or null. */
+  default @Nullable StagingTable stagingTable() {
     return null;
   }
 

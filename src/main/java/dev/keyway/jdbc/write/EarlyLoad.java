@@ -62,9 +62,7 @@ public final class EarlyLoad implements AutoCloseable, SpareConnections.Holder {
 
   /** Null if the write can never start early. Connects to nothing yet. */
   static @Nullable EarlyLoad of(Database database, TablePlan plan) {
-    return plan.isDirect()
-            && !plan.settings().mode().isKeyed()
-            && plan.loader() instanceof CopyLoader
+    return plan.stagesEncodedRows() && plan.loader() instanceof CopyLoader
         ? new EarlyLoad(database, plan)
         : null;
   }

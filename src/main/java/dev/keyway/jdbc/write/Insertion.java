@@ -12,6 +12,7 @@ import dev.keyway.jdbc.TemporaryTable;
 import dev.keyway.jdbc.sql.Sql;
 import dev.keyway.jdbc.sql.SqlColumn;
 import dev.keyway.jdbc.sql.UserSql;
+import dev.keyway.jdbc.staging.StagingTable;
 import dev.keyway.match.Keys;
 import dev.keyway.spill.Batches;
 import java.sql.PreparedStatement;
@@ -21,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** Publishes an {@code append} or a {@code replace}. */
 final class Insertion implements TableLoad {
@@ -34,10 +36,11 @@ final class Insertion implements TableLoad {
   private @Nullable NewRows newRows;
   private int loadedEarly;
   private long deleted;
+  private boolean isFromStagingTable;
 
   /** Starts to publish what the plan's sink staged. */
   Insertion(TablePlan plan, StagedRows staged) {
-    this(plan, staged, plan.sink().read(staged), plan.isDirect());
+    this(plan, staged, plan.sink().read(staged), plan.stagesEncodedRows());
   }
 
   /** Starts to publish rows that have the plan's staged columns. */
@@ -81,6 +84,9 @@ final class Insertion implements TableLoad {
       counts.put("deleted", deleted);
     }
     counts.put("inserted", staged.count());
+    if (isFromStagingTable) {
+      counts.put("staged by workers", staged.count());
+    }
     return counts;
   }
 
@@ -94,7 +100,7 @@ final class Insertion implements TableLoad {
     if (isEncoded) {
       List<Part> parts = staged.parts();
       plan.loader().loadStaged(session, plan.name(), parts.subList(loadedEarly, parts.size()));
-    } else {
+    } else if (!insertFromStagingTable(session)) {
       requireNonNull(newRows).insert(session, rows);
     }
     if (plan.where() != null) {
@@ -116,6 +122,42 @@ final class Insertion implements TableLoad {
     if (count > 0) {
       Sequences.advance(session, plan.table(), plan.mapping().columns());
     }
+  }
+
+  /**
+   * Returns false, having changed nothing, if the workers have not loaded one with exactly the
+   * rows.
+   */
+  private boolean insertFromStagingTable(Session session) throws SQLException {
+    StagingTable staging = plan.staging();
+    List<Part> parts = staged.parts();
+    if (staging == null) {
+      return false;
+    }
+    if (!staging.holds(session, parts)) {
+      LoggerFactory.getLogger(Insertion.class)
+          .info(
+              "The launcher loads {} itself, since no staging table holds exactly its rows",
+              plan.settings().table());
+      return false;
+    }
+    Dialect dialect = session.dialect();
+    long inserted =
+        plan.stampedInsert()
+            .run(
+                session,
+                staging.values(dialect).subList(0, plan.mapping().columns().size()),
+                staging.inOrder(dialect, parts),
+                staged.spillFolder());
+    // A trigger may change the count, and so may a lost worker that was still at work.
+    if (inserted != staged.count() && !staging.holds(session, parts)) {
+      throw KeywayException.failed(
+          "the staging table "
+              + staging.name().name()
+              + " changed while it was published; run again");
+    }
+    isFromStagingTable = true;
+    return true;
   }
 
   /**

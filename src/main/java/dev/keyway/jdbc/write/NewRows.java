@@ -37,8 +37,7 @@ final class NewRows {
       plan.loader().load(session, plan.name(), rows);
     } else {
       temporary.load(session, TemporaryTable.numbered(rows));
-      new StampedInsert(plan.table(), plan.mapping().columns(), plan.mapping().onInsert())
-          .run(session, temporary, temporary.number(), spillFolder);
+      plan.stampedInsert().run(session, temporary, temporary.number(), spillFolder);
     }
   }
 }

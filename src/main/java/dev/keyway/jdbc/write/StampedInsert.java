@@ -17,30 +17,46 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /**
- * An INSERT of a temporary table's rows.
+ * An INSERT of the rows of a temporary or a staging table.
  *
- * @param columns those that the temporary table starts with
+ * @param columns those that the other table starts with
  * @param stamps the SQL that further columns get
  */
 public record StampedInsert(Table table, List<SqlColumn> columns, Map<SqlColumn, Sql> stamps) {
   /** Inserts the rows in the order of some expressions. */
   public void run(Session session, TemporaryTable rows, String order, Path spillFolder)
       throws SQLException {
+    run(
+        session,
+        rows.columns(0, columns.size()),
+        Sql.of(" FROM ", rows.from(), " ORDER BY ", order),
+        spillFolder);
+  }
+
+  /** Whether the rows must pass through the launcher, so that no identity values are skipped. */
+  boolean readsBack(Dialect dialect) {
+    return dialect.has(DialectFeature.SKIPS_IDENTITIES)
+        && Dialect.hasIdentity(table.columns())
+        && !Dialect.hasIdentity(columns);
+  }
+
+  /**
+   * Inserts the rows of a query, given as its select list and what follows that, and counts them.
+   */
+  long run(Session session, List<String> selected, Sql from, Path spillFolder) throws SQLException {
     Dialect dialect = session.dialect();
     String name = table.name().sql(dialect);
-    List<Object> values = new ArrayList<>(rows.columns(0, columns.size()));
-    Sql from = Sql.of(" FROM ", rows.from(), " ORDER BY ", order);
-    if (dialect.has(DialectFeature.SKIPS_IDENTITIES)
-        && Dialect.hasIdentity(table.columns())
-        && !Dialect.hasIdentity(columns)) {
+    List<Object> values = new ArrayList<>(selected);
+    if (readsBack(dialect)) {
       try (SpillFile file = new SpillFile(SqlColumn.schema(columns), spillFolder)) {
         session.read(Sql.of("SELECT ", Sql.join(", ", values), from), columns, file::add);
         new ValuesLoader(columns, stamps).load(session, name, file.rows());
+        return file.size();
       }
-      return;
     }
     values.addAll(stamps.values());
     List<SqlColumn> all = Stream.concat(columns.stream(), stamps.keySet().stream()).toList();
-    session.update(dialect.insert(name, all, Sql.of("SELECT ", Sql.join(", ", values), from)));
+    return session.update(
+        dialect.insert(name, all, Sql.of("SELECT ", Sql.join(", ", values), from)));
   }
 }

@@ -12,6 +12,7 @@ import dev.keyway.jdbc.sql.Sql;
 import dev.keyway.jdbc.sql.SqlColumn;
 import dev.keyway.jdbc.sql.Table;
 import dev.keyway.jdbc.sql.UserSql;
+import dev.keyway.jdbc.staging.StagingTable;
 import dev.keyway.spill.Batches;
 import java.sql.SQLException;
 import java.util.List;
@@ -24,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param key positions among the mapping's columns
  * @param compared the positions of those that an update compares and copies
+ * @param staging the table that workers load, if they load one
  */
 public record TablePlan(
     Dialect dialect,
@@ -34,7 +36,8 @@ public record TablePlan(
     int[] compared,
     @Nullable Sql where,
     ChangeFeed feed,
-    List<String> notes)
+    List<String> notes,
+    @Nullable StagingTable staging)
     implements WritePlan {
   static TablePlan of(
       Session session, Table table, TableSettings settings, Schema input, Variables variables)
@@ -67,7 +70,8 @@ public record TablePlan(
     }
     mapping.checkStamps(session, table);
     List<String> notes = writesValues ? unmapped.notes(Set.of()) : List.of();
-    return new TablePlan(dialect, table, settings, mapping, key, compared, where, feed, notes);
+    return new TablePlan(
+        dialect, table, settings, mapping, key, compared, where, feed, notes, null);
   }
 
   String name() {
@@ -118,6 +122,34 @@ public record TablePlan(
         : mapping.columns();
   }
 
+  StampedInsert stampedInsert() {
+    return new StampedInsert(table, mapping.columns(), mapping.onInsert());
+  }
+
+  /** Whether the sink stages rows in the loader's own form, for it to pass on. */
+  boolean stagesEncodedRows() {
+    return isDirect() && !settings.mode().isKeyed() && staging == null;
+  }
+
+  /**
+   * The same write through a staging table, if it is one that can use it.
+   *
+   * @param onlyIfQuicker whether to leave it as it is where the launcher's own load was measured to
+   *     be quicker
+   */
+  TablePlan withStaging(Session session, boolean onlyIfQuicker) throws SQLException {
+    Loader loader = dialect.loader(mapping.columns());
+    boolean isQuicker = !(loader.isBulk() && isDirect()) && !stampedInsert().readsBack(dialect);
+    if (settings.mode().isKeyed()
+        || !StagingTable.canBeLoaded(loader)
+        || (onlyIfQuicker && !isQuicker)) {
+      return this;
+    }
+    StagingTable beside = StagingTable.beside(session, table.name(), staged());
+    return new TablePlan(
+        dialect, table, settings, mapping, key, compared, where, feed, notes, beside);
+  }
+
   Loader loader() {
     return dialect.loader(table, staged());
   }
@@ -129,7 +161,7 @@ public record TablePlan(
         staged(),
         settings.mode() == TableSettings.Mode.UPSERT ? key : new int[0],
         feed,
-        isDirect() && !settings.mode().isKeyed() ? loader().sink() : Sink.batches());
+        stagesEncodedRows() ? loader().sink() : Sink.batches());
   }
 
   @Override

@@ -43,7 +43,7 @@ public record TableSettings(
     /** See {@code HistoryWrite}. */
     HISTORY;
 
-    boolean isKeyed() {
+    public boolean isKeyed() {
       return this != APPEND && this != REPLACE;
     }
 

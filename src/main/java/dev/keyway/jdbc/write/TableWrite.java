@@ -7,6 +7,7 @@ import dev.keyway.jdbc.Catalog;
 import dev.keyway.jdbc.Database;
 import dev.keyway.jdbc.sql.TableName;
 import dev.keyway.jdbc.sql.UserSql;
+import dev.keyway.jdbc.staging.StagingTable;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -112,6 +113,22 @@ public final class TableWrite implements DatabaseWrite {
   @Override
   public @Nullable EarlyLoad early() {
     return existing instanceof TablePlan plan ? EarlyLoad.of(database, plan) : null;
+  }
+
+  @Override
+  public DatabaseWrite withStagingTable(boolean onlyIfQuicker) {
+    if (!(existing instanceof TablePlan plan)) {
+      return this;
+    }
+    TablePlan staged =
+        database.plan(
+            "write to " + target.name(), session -> plan.withStaging(session, onlyIfQuicker));
+    return new TableWrite(database, target, server, staged.sink(), staged::publication, staged);
+  }
+
+  @Override
+  public @Nullable StagingTable stagingTable() {
+    return existing instanceof TablePlan plan ? plan.staging() : null;
   }
 
   @Override

@@ -10,6 +10,7 @@ import dev.keyway.file.FileWrite;
 import dev.keyway.io.Source;
 import dev.keyway.jdbc.Database;
 import dev.keyway.jdbc.read.Snapshots;
+import dev.keyway.jdbc.staging.StagingTable;
 import dev.keyway.jdbc.write.DatabaseWrite;
 import dev.keyway.jdbc.write.Rejections;
 import dev.keyway.pipeline.Link;
@@ -20,6 +21,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -77,6 +79,15 @@ public record Plan(
         new HashSet<>(),
         new HashSet<>(),
         new ArrayList<>());
+  }
+
+  /** The staging tables of the writes that have one. */
+  public Map<String, StagingTable> stagingTables() {
+    Map<String, StagingTable> byStep = new LinkedHashMap<>();
+    tables.forEach(
+        (step, write) ->
+            Optional.ofNullable(write.stagingTable()).ifPresent(table -> byStep.put(step, table)));
+    return byStep;
   }
 
   public PlannedStep step(String name) {

@@ -8,10 +8,12 @@ import dev.keyway.engine.Flow;
 import dev.keyway.engine.Graph;
 import dev.keyway.engine.SinkStage;
 import dev.keyway.engine.Step;
+import dev.keyway.engine.Workers;
 import dev.keyway.engine.manifest.StepCounts;
 import dev.keyway.file.FileWrite;
 import dev.keyway.io.Sink;
 import dev.keyway.io.Source;
+import dev.keyway.jdbc.Database;
 import dev.keyway.jdbc.read.DatabaseSource;
 import dev.keyway.jdbc.write.DatabaseWrite;
 import dev.keyway.lookup.LookupBuilder;
@@ -40,6 +42,8 @@ import java.util.function.Function;
 
 /** Adds a file's steps to its plan, each after those that it reads. */
 final class StepPlanner {
+
+  private static final long LEAST_STAGED_ROWS = 1_000_000;
 
   private final Planning planning;
   private final Plan plan;
@@ -237,6 +241,7 @@ final class StepPlanner {
       DatabaseWrite table =
           planning.askDatabase(
               TableTarget.read(body, input.schema(), planning.binding(), variables));
+      table = throughStagingTable(table, body, input);
       plan.tables().put(step.name(), table);
       planning.staleness().write(written, table);
       contention.write(body, table);
@@ -248,5 +253,31 @@ final class StepPlanner {
             step, input.schema(), input.apply(step, new SinkStage(sink), input.schema())),
         detail,
         null);
+  }
+
+  /**
+   * Unasked, only a large write gets a staging table, and only if its password stays out of the job
+   * graph.
+   */
+  private DatabaseWrite throughStagingTable(DatabaseWrite write, ConfigNode body, Flow input) {
+    Workers.Kind kind = plan.graph().workers().kind();
+    Database database = write.database();
+    if (!scope.flag(body, "staging_table", true)
+        || kind == Workers.Kind.DIRECT
+        || database.isEmbedded()
+        || planning.isPreview()) {
+      return write;
+    }
+    if (body.has("staging_table")) {
+      plan.databases().add(database);
+      return write.withStagingTable(false);
+    }
+    DatabaseWrite staged =
+        kind == Workers.Kind.CLUSTER && database.isPortable()
+            ? write.withStagingTable(true)
+            : write;
+    return staged.stagingTable() != null && input.size().rows() >= LEAST_STAGED_ROWS
+        ? staged
+        : write;
   }
 }

@@ -489,4 +489,10 @@ public final class PostgresDialect extends Dialect {
   public TransactionMark mark(Session session) {
     return TransactionMark.NEEDLESS;
   }
+
+  @Override
+  public void createStaging(Session session, String name, String selectList, String from)
+      throws SQLException {
+    session.execute("CREATE UNLOGGED TABLE " + name + " AS SELECT " + selectList + " FROM " + from);
+  }
 }

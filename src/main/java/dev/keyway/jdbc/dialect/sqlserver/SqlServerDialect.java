@@ -358,4 +358,10 @@ public class SqlServerDialect extends Dialect {
   public boolean isLockTimeout(SQLException e) {
     return e.getErrorCode() == 1222;
   }
+
+  @Override
+  public void createStaging(Session session, String name, String selectList, String from)
+      throws SQLException {
+    session.execute("SELECT " + selectList + " INTO " + name + " FROM " + from);
+  }
 }
