@@ -33,42 +33,56 @@ final class Alignment {
     int next;
     double words;
     double numbers;
-    double firstWord;
+    double share;
     double decisive;
-    double rarity;
-    double rarityInBrackets;
+    double first;
+    double inside;
+    double last;
+    double inBrackets;
 
     /** Moves on to a later column. */
     void sumUp(Outline side, int column, Outline other) {
       Phrase phrase = side.phrase;
       words = 0;
       numbers = 0;
-      firstWord = 0;
-      rarity = 0;
-      rarityInBrackets = 0;
+      share = 0;
       decisive = 0;
+      first = 0;
+      inside = 0;
+      last = 0;
+      inBrackets = 0;
+      boolean followsPair = false;
       for (; next < phrase.size() && phrase.column(next) == column; next++) {
-        if (!side.isFree(next)) {
-          continue;
-        }
-        double its = weights.rarity(phrase.ids[next]);
         if (!other.fills(column)) {
-          add(Difference.UNCONFIRMED, side == input ? its : 0);
-          continue;
+          add(Difference.UNCONFIRMED, side == input && side.isFree(next) ? rarity(phrase) : 0);
+        } else if (side.isFree(next)) {
+          addWord(side, 1 - other.shareOf(phrase, next));
+        } else if (!phrase.isInBrackets(next)) {
+          inside = followsPair ? Math.max(inside, last) : inside;
+          last = 0;
+          followsPair = true;
         }
-        double lost = 1 - other.shareOf(phrase, next);
-        add(Difference.SCATTERED, (1 - lost) * its);
-        if (phrase.isInBrackets(next)) {
-          rarityInBrackets += lost * its;
-        } else {
-          words += lost;
-          rarity += lost * its;
-        }
-        numbers += phrase.hasDigit(next) ? lost : 0;
-        firstWord += phrase.startsColumn(next) ? lost : 0;
-        decisive = Math.max(decisive, lost > 0 ? weights.decisiveness(phrase.ids[next]) : 0);
       }
       add(Difference.DECISIVE, decisive);
+    }
+
+    private double rarity(Phrase phrase) {
+      return weights.rarity(phrase.ids[next]);
+    }
+
+    private void addWord(Outline side, double lost) {
+      Phrase phrase = side.phrase;
+      add(Difference.SCATTERED, (1 - lost) * rarity(phrase));
+      share += lost * side.importance(next, rarity(phrase)) / side.importance;
+      numbers += phrase.hasDigit(next) ? lost : 0;
+      first += phrase.startsColumn(next) ? lost : 0;
+      decisive = Math.max(decisive, lost > 0 ? weights.decisiveness(phrase.ids[next]) : 0);
+      if (phrase.isInBrackets(next)) {
+        inBrackets = Math.max(inBrackets, lost);
+      } else {
+        words += lost;
+        last = lost;
+      }
     }
   }
 
@@ -233,12 +247,14 @@ final class Alignment {
   }
 
   private void measureAlike(int word, int its, int edits) {
-    if (edits == ABBREVIATED) {
-      add(Difference.ABBREVIATION, 1);
-      return;
-    }
     Phrase one = input.phrase;
     Phrase other = entry.phrase;
+    if (edits == ABBREVIATED) {
+      add(Difference.ABBREVIATION, 1);
+      add(Difference.CONTRACTION, one.startsAlike(word, other, its) ? 0 : 1);
+      return;
+    }
+    add(Difference.FURTHER_TYPO, edits - 1);
     int id = one.ids[word];
     add(
         Difference.TYPO,
@@ -281,25 +297,23 @@ final class Alignment {
   }
 
   private void measureLeftovers() {
-    add(Difference.ADDED, (added.rarity + added.rarityInBrackets) / input.rarity);
-    add(Difference.ADDED_OUTSIDE_BRACKETS, share(added.rarity, input.rarityOutsideBrackets));
-    add(Difference.DROPPED, dropped.rarity);
-    add(Difference.DROPPED_OUTSIDE_BRACKETS, share(dropped.rarity, entry.rarityOutsideBrackets));
-    add(Difference.ADDED_FIRST, added.firstWord);
-    add(Difference.DROPPED_FIRST_WORD_UNTESTED, dropped.firstWord * weights.ignorance());
+    double ignorance = weights.ignorance();
+    add(Difference.ADDED, added.share);
+    add(Difference.ADDED_FIRST, added.first);
+    add(Difference.ADDED_LAST, added.last);
+    add(Difference.ADDED_IN_BRACKETS, added.inBrackets);
+    add(Difference.DROPPED, dropped.share);
+    add(Difference.DROPPED_FIRST, dropped.first);
+    add(Difference.DROPPED_FIRST_UNTESTED, dropped.first * ignorance);
+    add(Difference.DROPPED_INSIDE, dropped.inside);
+    add(Difference.DROPPED_LAST, dropped.last);
     double numbers = Math.min(added.numbers, dropped.numbers);
     add(Difference.OTHER_NUMBER, numbers);
-    add(Difference.OTHER_NUMBER_UNTESTED, numbers * weights.ignorance());
-    add(Difference.OTHER_FIRST_WORD, Math.min(added.firstWord, dropped.firstWord));
-    add(Difference.OTHER_QUALIFIER, Math.min(added.rarityInBrackets, dropped.rarityInBrackets));
+    add(Difference.OTHER_NUMBER_UNTESTED, numbers * ignorance);
     double decisive = Math.min(added.decisive, dropped.decisive);
     add(Difference.OTHER_DECISIVE_WORD, decisive * decisive * decisive * decisive);
     double replaced = Math.min(added.words, dropped.words);
-    add(Difference.OTHER_WORD_UNTESTED, Math.min(1, replaced) * weights.ignorance());
+    add(Difference.OTHER_WORD_UNTESTED, Math.min(1, replaced) * ignorance);
     add(Difference.OTHER_WORD_IN_A_RECORD, Long.bitCount(input.columns) > 1 ? replaced : 0);
-  }
-
-  private static double share(double part, double whole) {
-    return part == 0 ? 0 : part / whole;
   }
 }

@@ -5,17 +5,17 @@ package dev.keyway.match.fuzzy;
  * every candidate, and it is dearer the more the row says and the smaller the reference is.
  */
 enum NoMatch {
-  CONSTANT(1.20),
+  CONSTANT(0.70),
   /** The logarithm of the summed rarity of the row's words. */
-  LOG_RARITY(3.49),
+  LOG_RARITY(3.46),
   /** That sum itself, up to a bound. */
-  RARITY(0.32),
+  RARITY(0.04),
   /** The logarithm of the number of words. */
-  LOG_WORDS(-1.90),
+  LOG_WORDS(-1.07),
   /** The filled columns after the first, up to three. */
-  COLUMNS(1.13),
+  COLUMNS(1.37),
   /** The logarithm of the reference's size. */
-  LOG_SIZE(-2.15);
+  LOG_SIZE(-2.18);
 
   final double cost;
 

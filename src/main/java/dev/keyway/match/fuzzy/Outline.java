@@ -19,8 +19,8 @@ final class Outline {
   /** The summed rarity of the words. */
   double rarity;
 
-  /** The same, without the words in brackets. */
-  double rarityOutsideBrackets;
+  /** Their summed {@link #importance}. */
+  double importance;
 
   /** A bit for the hash of each run of three letters. */
   private final long[] runs = new long[(1 << RUN_BITS) / Long.SIZE];
@@ -32,18 +32,23 @@ final class Outline {
     }
     columns = 0;
     rarity = 0;
-    rarityOutsideBrackets = 0;
+    importance = 0;
     for (int word = 0; word < phrase.size(); word++) {
       double its = weights.rarity(phrase.ids[word]);
       columns |= 1L << phrase.column(word);
       rarity += its;
-      rarityOutsideBrackets += phrase.isInBrackets(word) ? 0 : its;
+      importance += importance(word, its);
     }
     Arrays.fill(runs, 0);
     for (int at = 0, end = phrase.start(phrase.size()) - 2; at < end; at++) {
       int run = run(phrase.letters, at);
       runs[run / Long.SIZE] |= 1L << run;
     }
+  }
+
+  /** The rarest words say nearly all about what a row names, unless they stand in brackets. */
+  double importance(int word, double itsRarity) {
+    return itsRarity * itsRarity * itsRarity / (phrase.isInBrackets(word) ? 2 : 1);
   }
 
   private static int run(char[] letters, int at) {

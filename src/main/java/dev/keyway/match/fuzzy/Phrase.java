@@ -75,6 +75,18 @@ final class Phrase {
     return letters[starts[word]];
   }
 
+  /** Whether the shorter of two words is the start of the other. */
+  boolean startsAlike(int word, Phrase other, int its) {
+    int shared = Math.min(length(word), other.length(its));
+    return Arrays.equals(
+        letters,
+        starts[word],
+        starts[word] + shared,
+        other.letters,
+        other.start(its),
+        other.start(its) + shared);
+  }
+
   /** Whether a word is the start of a longer one, or its first letter and a few more in order. */
   boolean abbreviates(int word, Phrase other, int full) {
     if (length(word) >= other.length(full) || initial(word) != other.initial(full)) {
