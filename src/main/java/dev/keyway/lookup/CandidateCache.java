@@ -4,7 +4,7 @@ import dev.keyway.data.Batch;
 import dev.keyway.data.BatchBuilder;
 import dev.keyway.data.Column;
 import dev.keyway.data.Schema;
-import dev.keyway.match.KeyTable;
+import dev.keyway.match.hash.KeyTable;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.Arrays;
 import java.util.function.LongPredicate;

@@ -6,9 +6,9 @@ import dev.keyway.engine.Context;
 import dev.keyway.engine.Flow;
 import dev.keyway.engine.Step;
 import dev.keyway.engine.exchange.ExchangeSource;
-import dev.keyway.match.KeyTable;
 import dev.keyway.match.Keys;
 import dev.keyway.match.MatchRule;
+import dev.keyway.match.hash.KeyTable;
 import java.util.Arrays;
 
 /**

@@ -3,6 +3,8 @@ package dev.keyway.match;
 import dev.keyway.data.Batch;
 import dev.keyway.data.Column;
 import dev.keyway.data.Rejects;
+import dev.keyway.match.hash.Grouping;
+import dev.keyway.match.hash.KeyTable;
 
 /** A reference's rows, grouped by their key. Immutable, so lookups and threads can share it. */
 public final class Index {

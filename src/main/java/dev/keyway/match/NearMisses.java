@@ -7,6 +7,7 @@ import dev.keyway.data.Conversions;
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.Rejects;
 import dev.keyway.data.Type;
+import dev.keyway.match.hash.KeyTable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

@@ -10,6 +10,8 @@ import dev.keyway.data.Field;
 import dev.keyway.data.Rejects;
 import dev.keyway.data.Schema;
 import dev.keyway.data.Type;
+import dev.keyway.match.hash.FirstRows;
+import dev.keyway.match.hash.KeyTable;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;

@@ -5,7 +5,7 @@ import dev.keyway.data.BatchBuilder;
 import dev.keyway.data.Column;
 import dev.keyway.engine.manifest.StepCounts;
 import dev.keyway.io.Size;
-import dev.keyway.match.Grouping;
+import dev.keyway.match.hash.Grouping;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;

@@ -4,8 +4,8 @@ import dev.keyway.data.Batch;
 import dev.keyway.data.Column;
 import dev.keyway.data.Rejects;
 import dev.keyway.data.Schema;
-import dev.keyway.match.FirstRows;
 import dev.keyway.match.Keys;
+import dev.keyway.match.hash.FirstRows;
 import it.unimi.dsi.fastutil.ints.IntArrays;
 import java.util.Arrays;
 

@@ -2,7 +2,7 @@ package dev.keyway.file.parquet;
 
 import dev.keyway.data.ByteBuilder;
 import dev.keyway.data.Column;
-import dev.keyway.match.KeyTable;
+import dev.keyway.match.hash.KeyTable;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 

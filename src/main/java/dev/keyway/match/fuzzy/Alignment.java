@@ -16,8 +16,8 @@ final class Alignment {
   /** The cost of rows that differ only in ways that are free, such as where a space falls. */
   private static final double LEAST_COST = 0.1;
 
-  final Outline input = new Outline();
-  final Outline entry = new Outline();
+  final AlignedPhrase input = new AlignedPhrase();
+  final AlignedPhrase entry = new AlignedPhrase();
 
   /** How much there is of each difference, by its ordinal. */
   final double[] amounts = new double[DIFFERENCES.length];
@@ -41,7 +41,7 @@ final class Alignment {
     double inBrackets;
 
     /** Moves on to a later column. */
-    void sumUp(Outline side, int column, Outline other) {
+    void sumUp(AlignedPhrase side, int column, AlignedPhrase other) {
       Phrase phrase = side.phrase;
       words = 0;
       numbers = 0;
@@ -70,7 +70,7 @@ final class Alignment {
       return weights.rarity(phrase.ids[next]);
     }
 
-    private void addWord(Outline side, double lost) {
+    private void addWord(AlignedPhrase side, double lost) {
       Phrase phrase = side.phrase;
       add(Difference.SCATTERED, (1 - lost) * rarity(phrase));
       share += lost * side.importance(next, rarity(phrase)) / side.importance;
@@ -152,7 +152,7 @@ final class Alignment {
   }
 
   /** Pairs each word of one side with several of the other that it joins, or is the acronym of. */
-  private void pairJoined(Outline one, Outline many) {
+  private void pairJoined(AlignedPhrase one, AlignedPhrase many) {
     Phrase whole = one.phrase;
     Phrase parts = many.phrase;
     for (int word = 0; word < whole.size(); word++) {
@@ -174,7 +174,7 @@ final class Alignment {
   }
 
   /** How many free words, from one on, spell a word; or 0. */
-  private static int joined(Phrase whole, int word, Outline many, int first) {
+  private static int joined(Phrase whole, int word, AlignedPhrase many, int first) {
     Phrase parts = many.phrase;
     int end = first;
     while (end < parts.size()
@@ -193,7 +193,7 @@ final class Alignment {
     return isEqual ? end - first : 0;
   }
 
-  private static boolean isAcronym(Phrase whole, int word, Outline many, int first) {
+  private static boolean isAcronym(Phrase whole, int word, AlignedPhrase many, int first) {
     int length = whole.length(word);
     boolean fits = length > 1 && first + length <= many.phrase.size() && !whole.hasDigit(word);
     for (int i = 0; fits && i < length; i++) {
@@ -206,7 +206,7 @@ final class Alignment {
 
   private void pairAlike(boolean inColumn) {
     for (int word = 0; word < input.phrase.size(); word++) {
-      int best = Outline.UNPAIRED;
+      int best = AlignedPhrase.UNPAIRED;
       int fewest = Spelling.UNLIKE;
       for (int its = 0; input.isFree(word) && its < entry.phrase.size(); its++) {
         int edits = mayPair(word, its, inColumn) ? edits(word, its, inColumn) : Spelling.UNLIKE;
@@ -215,7 +215,7 @@ final class Alignment {
           best = its;
         }
       }
-      if (best != Outline.UNPAIRED) {
+      if (best != AlignedPhrase.UNPAIRED) {
         pair(word, best, inColumn);
         measureAlike(word, best, fewest);
       }
@@ -271,7 +271,7 @@ final class Alignment {
   }
 
   private boolean isInOrder() {
-    int last = Outline.UNPAIRED;
+    int last = AlignedPhrase.UNPAIRED;
     for (int word = 0; word < input.phrase.size(); word++) {
       if (!input.isFree(word) && input.partners[word] < last) {
         return false;

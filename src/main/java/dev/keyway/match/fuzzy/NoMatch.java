@@ -23,7 +23,7 @@ enum NoMatch {
     this.cost = cost;
   }
 
-  double amount(Outline row, WordWeights weights) {
+  double amount(AlignedPhrase row, WordWeights weights) {
     return switch (this) {
       case CONSTANT -> 1;
       case LOG_RARITY -> StrictMath.log(1 + row.rarity);

@@ -4,8 +4,8 @@ import dev.keyway.data.Batch;
 import dev.keyway.data.BatchBuilder;
 import dev.keyway.data.Column;
 import dev.keyway.data.Schema;
-import dev.keyway.match.KeptRows;
-import dev.keyway.match.KeyTable;
+import dev.keyway.match.hash.KeptRows;
+import dev.keyway.match.hash.KeyTable;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 
 /** Keeps the row of each key that comes first in some order. No key may be NULL. */

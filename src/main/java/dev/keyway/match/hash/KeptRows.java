@@ -1,4 +1,4 @@
-package dev.keyway.match;
+package dev.keyway.match.hash;
 
 import dev.keyway.data.Batch;
 import dev.keyway.data.Column;

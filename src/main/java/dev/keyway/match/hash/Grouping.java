@@ -1,4 +1,4 @@
-package dev.keyway.match;
+package dev.keyway.match.hash;
 
 /** Sorts rows into numbered groups by counting. */
 public final class Grouping {

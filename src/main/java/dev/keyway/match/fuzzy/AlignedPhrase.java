@@ -3,7 +3,7 @@ package dev.keyway.match.fuzzy;
 import java.util.Arrays;
 
 /** One side of an {@link Alignment}: a phrase, and which of its words are paired so far. */
-final class Outline {
+final class AlignedPhrase {
   static final int UNPAIRED = -1;
 
   private static final int RUN_BITS = 11;
