@@ -134,6 +134,10 @@ final class Benchmark implements Callable<Integer> {
       }
     }
     Files.writeString(folder.resolve("pipeline.yaml"), workload.text("pipeline", ""));
+    if (workload.settings().containsKey("prints")) {
+      print(workload);
+      return;
+    }
     double[][] seconds = time(workload);
     double[] rival = seconds[runners.size()];
     for (int side = 0; side < runners.size(); side++) {
@@ -148,6 +152,15 @@ final class Benchmark implements Callable<Integer> {
           median(rival),
           workload.text("against", "DuckDB"),
           median(IntStream.range(0, runs).mapToDouble(run -> own[run] / rival[run]).toArray()));
+    }
+  }
+
+  private void print(Workload workload) throws IOException, InterruptedException {
+    shell(workload.text("start", ""));
+    try {
+      System.out.print("\n" + workload.name() + ":\n" + shell(workload.text("prints", "")));
+    } finally {
+      shell(workload.text("stop", ""));
     }
   }
 

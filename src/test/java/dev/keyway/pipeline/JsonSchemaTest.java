@@ -56,12 +56,12 @@ class JsonSchemaTest {
         is(empty()));
   }
 
-  /** Files of parameters hold the user's own keys, so they are no pipelines. */
+  /** Files of parameters hold the user's own keys, and Beam YAML is another language. */
   static List<Path> examples() throws IOException {
     try (Stream<Path> files = Files.walk(Path.of("pipelines"))) {
       return files
           .filter(file -> file.toString().endsWith(".yaml"))
-          .filter(file -> !file.toString().matches(".*([/\\\\]work[/\\\\]|params).*"))
+          .filter(file -> !file.toString().matches(".*([/\\\\]work[/\\\\]|params|beam-yaml).*"))
           .toList();
     }
   }

@@ -108,3 +108,22 @@ snapshot: |
   COPY (SELECT code, city, segment, phone FROM members) TO 'members.csv';
   COPY (SELECT code, if(pick(i, 4, 20) = 0, 'Moved to ' || city, city) AS city, segment, phone FROM members) TO 'snapshot.csv';
   SQL
+
+# The jars and classes of both sides of the stream workloads.
+stream-programs: |
+  maven() { mvn -B -q -f "$ROOT/pipelines/beam-streaming/pom.xml" "$@"; }
+  maven org.apache.maven.plugins:maven-install-plugin:3.1.4:install-file "-Dfile=$(ls "$ROOT"/target/home/lib/keyway-*.jar)" "-DpomFile=$ROOT/pom.xml"
+  maven dependency:copy-dependencies "-DoutputDirectory=$PWD/stream/keyway"
+  for connector in jdbc-core:3.3.0 jdbc-postgres:3.3.0 kafka:3.4.0; do
+    maven dependency:copy "-Dartifact=org.apache.flink:flink-connector-$connector-1.20" "-DoutputDirectory=$PWD/stream/rival"
+  done
+  "$ROOT/scripts/flink-cluster" install
+  ln -sf "$("$ROOT/scripts/flink-cluster" home)"/lib/*.jar "$PWD"/stream/keyway/{kafka-clients,postgresql}-*.jar stream/rival
+  javac -proc:none -cp 'stream/keyway/*' -d stream stream/KeywayStream.java
+  javac -proc:none -cp 'stream/rival/*' -d stream stream/FlinkSqlStream.java
+
+# Events whose codes are spread evenly over a million clients, but for 2% that name none.
+events: |
+  duck <<SQL
+  COPY (SELECT i AS sale, 'C' || pick(i, 1, 1020408) AS code FROM range($ROWS) t(i)) TO 'events.jsonl' (FORMAT json);
+  SQL

@@ -80,3 +80,11 @@ reset_clients() {
   sql -c 'DROP TABLE IF EXISTS client' -c "CREATE TABLE client (code text PRIMARY KEY, name text NOT NULL DEFAULT 'New')" \
     -c "INSERT INTO client SELECT 'C' || i, 'Client ' || i FROM generate_series(0, $1 - 1) i" -c 'VACUUM ANALYZE client'
 }
+
+kafka() { KEYWAY_KAFKA_DIR=$PWD/kafka "$ROOT/scripts/kafka-broker" "$@"; }
+
+# A program of the stream workloads, with the jars of one side.
+stream() {
+  BROKERS=127.0.0.1:${KEYWAY_KAFKA_PORT:-9092} JDBC_URL="jdbc:postgresql://$PGHOST:$PGPORT/$PGDATABASE?user=$PGUSER" \
+    java "@$ROOT/src/main/dist/jvm.options" -Xmx1g -Dorg.slf4j.simpleLogger.defaultLogLevel=error -cp "stream:stream/$1/*" "${@:2}"
+}

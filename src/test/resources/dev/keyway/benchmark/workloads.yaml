@@ -6,6 +6,7 @@
 #   reset     runs, untimed, before each side
 #   keyway    the timed command; by default it runs `pipeline`
 #   rival     the timed command of `against`, by default DuckDB
+#   prints    in place of a race: a command that runs once, and prints its own figures
 #   digest    prints what must be the same after both; by default a checksum of out.csv
 
 decode: &decode
@@ -502,3 +503,24 @@ star-cluster:
   start: '"$ROOT/scripts/flink-cluster" start'
   stop: '"$ROOT/scripts/flink-cluster" stop'
   keyway: '"$KEYWAY" run star.yaml --flink-master 127.0.0.1:8081'
+
+stream:
+  inputs: [stream-programs, events]
+  rows: 2000000
+  start: reset_clients 1000000 && kafka start && kafka send events <events.jsonl
+  stop: kafka stop
+  reset: rm -rf parts
+  keyway: stream keyway KeywayStream race
+  against: Flink SQL's JDBC lookup join with its cache
+  rival: stream rival FlinkSqlStream
+  digest: |
+    [[ -f out.csv ]] || cat <(echo sale,name) parts/part-* >out.csv
+    digest "texts('out.csv')"
+
+# Ten minutes at 1,000 events a second, with a reload every ten seconds.
+stream-steady:
+  inputs: [stream-programs]
+  rows: 600000
+  start: reset_clients 1000000 && kafka start
+  stop: kafka stop
+  prints: stream keyway KeywayStream steady
