@@ -16,7 +16,7 @@ public record BareText(byte delimiter, boolean isAscii, int field) {
   public static final List<String> NULL_WORDS = List.of("NULL", "\\N");
 
   /** What any value but text is, once it is printed. */
-  static final BareText PRINTED = new BareText((byte) ',', true, -1);
+  public static final BareText PRINTED = new BareText((byte) ',', true, -1);
 
   private static final long QUOTES = Bytes.repeat('"');
   private static final long LINE_FEEDS = Bytes.repeat('\n');

@@ -9,9 +9,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Builds the formatters that read dates and times. */
-final class DatePatterns {
+public final class DatePatterns {
   /** A time of day, on the clock of 12 hours or of 24. */
-  static final DateTimeFormatter TIME =
+  public static final DateTimeFormatter TIME =
       finish(
           clock(
                   clock(new DateTimeFormatterBuilder().parseCaseInsensitive(), "[h:mm")
@@ -31,7 +31,7 @@ final class DatePatterns {
         .appendPattern("]]");
   }
 
-  static DateTimeFormatter finish(DateTimeFormatterBuilder builder) {
+  public static DateTimeFormatter finish(DateTimeFormatterBuilder builder) {
     return builder.toFormatter(Locale.ENGLISH).withResolverStyle(ResolverStyle.STRICT);
   }
 
@@ -40,7 +40,7 @@ final class DatePatterns {
    *
    * @param firstYear the first of the hundred years that {@code yy} can mean
    */
-  static DateTimeFormatter withTime(String pattern, int firstYear) {
+  public static DateTimeFormatter withTime(String pattern, int firstYear) {
     DateTimeFormatterBuilder builder = new DateTimeFormatterBuilder().parseCaseInsensitive();
     try {
       int done = 0;

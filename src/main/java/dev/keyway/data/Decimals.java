@@ -36,7 +36,7 @@ public final class Decimals {
   }
 
   /** Appends {@code unscaled / 10^scale} and returns true, or returns false if it does not fit. */
-  static boolean append(long unscaled, int scale, ColumnBuilder out) {
+  public static boolean append(long unscaled, int scale, ColumnBuilder out) {
     Type type = out.type();
     if (type.kind() == Type.Kind.DECIMAL) {
       if (type.precision() == 0) {
@@ -63,7 +63,7 @@ public final class Decimals {
   }
 
   /** Appends a number and returns true, or returns false if it does not fit. */
-  static boolean append(BigDecimal value, ColumnBuilder out) {
+  public static boolean append(BigDecimal value, ColumnBuilder out) {
     Type type = out.type();
     if (type.kind() == Type.Kind.DOUBLE) {
       double nearest = Double.parseDouble(value.toString());

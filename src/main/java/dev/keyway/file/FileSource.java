@@ -1,12 +1,12 @@
 package dev.keyway.file;
 
-import dev.keyway.data.Conversions;
 import dev.keyway.data.Field;
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.Names;
 import dev.keyway.data.Schema;
 import dev.keyway.data.TextFormat;
 import dev.keyway.data.Type;
+import dev.keyway.data.convert.Conversions;
 import dev.keyway.file.spi.FileFormat;
 import dev.keyway.file.spi.FileOption;
 import dev.keyway.file.spi.FileOptions;

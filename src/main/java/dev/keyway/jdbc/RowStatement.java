@@ -2,7 +2,6 @@ package dev.keyway.jdbc;
 
 import dev.keyway.data.Batch;
 import dev.keyway.data.Column;
-import dev.keyway.data.Conversions;
 import dev.keyway.data.Field;
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.Names;
@@ -11,6 +10,7 @@ import dev.keyway.data.Schema;
 import dev.keyway.data.Type;
 import dev.keyway.data.Value;
 import dev.keyway.data.Variables;
+import dev.keyway.data.convert.Conversions;
 import dev.keyway.jdbc.sql.DialectFeature;
 import dev.keyway.jdbc.sql.Sql;
 import dev.keyway.jdbc.sql.UserSql;

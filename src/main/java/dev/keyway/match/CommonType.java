@@ -1,9 +1,9 @@
 package dev.keyway.match;
 
-import dev.keyway.data.Conversions;
 import dev.keyway.data.Field;
 import dev.keyway.data.TextFormat;
 import dev.keyway.data.Type;
+import dev.keyway.data.convert.Conversions;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 

@@ -1,12 +1,12 @@
 package dev.keyway.match;
 
 import dev.keyway.data.Column;
-import dev.keyway.data.Conversions;
 import dev.keyway.data.Field;
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.Rejects;
 import dev.keyway.data.Type;
 import dev.keyway.data.Type.Kind;
+import dev.keyway.data.convert.Conversions;
 import java.io.Serializable;
 import java.util.Set;
 import java.util.TreeSet;

@@ -2,11 +2,11 @@ package dev.keyway.match;
 
 import dev.keyway.data.Batch;
 import dev.keyway.data.Column;
-import dev.keyway.data.Conversions;
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.Rejects;
 import dev.keyway.data.Schema;
 import dev.keyway.data.Type;
+import dev.keyway.data.convert.Conversions;
 import dev.keyway.match.fuzzy.FuzzyIndex;
 import dev.keyway.match.fuzzy.Minimums;
 import dev.keyway.match.fuzzy.SimilarGroups;

@@ -2,12 +2,12 @@ package dev.keyway.pipeline;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.keyway.data.Conversions;
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.TextFormat;
 import dev.keyway.data.Type;
 import dev.keyway.data.Value;
 import dev.keyway.data.Variables;
+import dev.keyway.data.convert.Conversions;
 import dev.keyway.io.Secret;
 import dev.keyway.io.Storage;
 import dev.keyway.jdbc.Database;

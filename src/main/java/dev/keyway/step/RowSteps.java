@@ -2,12 +2,12 @@ package dev.keyway.step;
 
 import dev.keyway.data.Batch;
 import dev.keyway.data.Column;
-import dev.keyway.data.Conversions;
 import dev.keyway.data.Field;
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.Rejects;
 import dev.keyway.data.Schema;
 import dev.keyway.data.Variables;
+import dev.keyway.data.convert.Conversions;
 import dev.keyway.engine.Flow;
 import dev.keyway.engine.RowErrors;
 import dev.keyway.engine.Stage;

@@ -2,10 +2,10 @@ package dev.keyway.step;
 
 import dev.keyway.data.Batch;
 import dev.keyway.data.Column;
-import dev.keyway.data.Conversions;
 import dev.keyway.data.Field;
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.Type;
+import dev.keyway.data.convert.Conversions;
 import dev.keyway.engine.Context;
 import dev.keyway.engine.Flow;
 import dev.keyway.engine.Stage;

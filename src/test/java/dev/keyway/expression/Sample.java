@@ -2,13 +2,13 @@ package dev.keyway.expression;
 
 import dev.keyway.data.Batch;
 import dev.keyway.data.Column;
-import dev.keyway.data.Conversions;
 import dev.keyway.data.Field;
 import dev.keyway.data.Schema;
 import dev.keyway.data.TextFormat;
 import dev.keyway.data.Type;
 import dev.keyway.data.Value;
 import dev.keyway.data.Variables;
+import dev.keyway.data.convert.Conversions;
 import java.io.Serializable;
 import java.time.LocalDateTime;
 import java.util.ArrayList;

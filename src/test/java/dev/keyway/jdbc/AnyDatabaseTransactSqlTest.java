@@ -12,11 +12,11 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.keyway.data.BatchBuilder;
-import dev.keyway.data.Conversions;
 import dev.keyway.data.Rejects;
 import dev.keyway.data.Schema;
 import dev.keyway.data.Type;
 import dev.keyway.data.Value;
+import dev.keyway.data.convert.Conversions;
 import dev.keyway.jdbc.publish.Transaction;
 import dev.keyway.jdbc.read.DatabaseSource;
 import dev.keyway.jdbc.read.QueryColumns;

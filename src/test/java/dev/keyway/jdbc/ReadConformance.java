@@ -14,11 +14,11 @@ import static org.hamcrest.Matchers.startsWith;
 
 import dev.keyway.data.Batch;
 import dev.keyway.data.BatchBuilder;
-import dev.keyway.data.Conversions;
 import dev.keyway.data.Rejects;
 import dev.keyway.data.Schema;
 import dev.keyway.data.Type;
 import dev.keyway.data.Value;
+import dev.keyway.data.convert.Conversions;
 import dev.keyway.io.Secret;
 import dev.keyway.io.Size;
 import dev.keyway.io.Split;

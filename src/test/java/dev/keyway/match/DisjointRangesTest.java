@@ -5,11 +5,11 @@ import static org.hamcrest.Matchers.is;
 
 import dev.keyway.data.Batch;
 import dev.keyway.data.Column;
-import dev.keyway.data.Conversions;
 import dev.keyway.data.Field;
 import dev.keyway.data.Rejects;
 import dev.keyway.data.Schema;
 import dev.keyway.data.Type;
+import dev.keyway.data.convert.Conversions;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;

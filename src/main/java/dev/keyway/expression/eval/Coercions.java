@@ -1,11 +1,11 @@
 package dev.keyway.expression.eval;
 
 import dev.keyway.data.Column;
-import dev.keyway.data.Conversions;
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.Rejects;
 import dev.keyway.data.Type;
 import dev.keyway.data.Type.Kind;
+import dev.keyway.data.convert.Conversions;
 import dev.keyway.match.CommonType;
 import java.util.List;
 import java.util.Objects;

@@ -3,9 +3,9 @@ package dev.keyway.expression.eval;
 import static java.util.Objects.requireNonNull;
 
 import dev.keyway.data.Column;
-import dev.keyway.data.Conversions;
 import dev.keyway.data.Type;
 import dev.keyway.data.Value;
+import dev.keyway.data.convert.Conversions;
 import org.jspecify.annotations.Nullable;
 
 /** A value that is the same in every row. */

@@ -2,11 +2,11 @@ package dev.keyway.expression.function;
 
 import dev.keyway.data.Column;
 import dev.keyway.data.ColumnBuilder;
-import dev.keyway.data.Conversions;
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.Rejects;
 import dev.keyway.data.Type;
 import dev.keyway.data.Type.Kind;
+import dev.keyway.data.convert.Conversions;
 import dev.keyway.expression.eval.Coercions;
 import dev.keyway.expression.eval.Moments;
 import dev.keyway.expression.eval.Node;

@@ -1,10 +1,10 @@
 package dev.keyway.expression.syntax;
 
-import dev.keyway.data.Conversions;
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.Type;
 import dev.keyway.data.Value;
 import dev.keyway.data.Variables;
+import dev.keyway.data.convert.Conversions;
 import dev.keyway.expression.syntax.Syntax.Call;
 import dev.keyway.expression.syntax.Syntax.Fixed;
 import dev.keyway.expression.syntax.Token.Sort;

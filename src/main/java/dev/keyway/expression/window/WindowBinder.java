@@ -1,9 +1,9 @@
 package dev.keyway.expression.window;
 
-import dev.keyway.data.Conversions;
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.Schema;
 import dev.keyway.data.Type;
+import dev.keyway.data.convert.Conversions;
 import dev.keyway.expression.Computation;
 import dev.keyway.expression.ExpressionPlanner;
 import dev.keyway.expression.NameScope;

@@ -4,10 +4,10 @@ import static dev.keyway.data.Durations.SECONDS_A_DAY;
 
 import dev.keyway.data.Column;
 import dev.keyway.data.ColumnBuilder;
-import dev.keyway.data.Conversions;
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.Rejects;
 import dev.keyway.data.Type;
+import dev.keyway.data.convert.Conversions;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.HexFormat;

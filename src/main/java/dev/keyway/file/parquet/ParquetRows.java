@@ -2,9 +2,9 @@ package dev.keyway.file.parquet;
 
 import dev.keyway.data.Batch;
 import dev.keyway.data.Column;
-import dev.keyway.data.Conversions;
 import dev.keyway.data.Rejects;
 import dev.keyway.data.Schema;
+import dev.keyway.data.convert.Conversions;
 import dev.keyway.io.Size;
 import dev.keyway.io.Split;
 import java.io.IOException;

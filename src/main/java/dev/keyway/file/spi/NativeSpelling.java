@@ -1,9 +1,9 @@
 package dev.keyway.file.spi;
 
 import dev.keyway.data.Column;
-import dev.keyway.data.Conversions;
 import dev.keyway.data.TextFormat;
 import dev.keyway.data.Type;
+import dev.keyway.data.convert.Conversions;
 import java.util.Objects;
 import java.util.stream.Stream;
 

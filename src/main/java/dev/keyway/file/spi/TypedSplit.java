@@ -2,10 +2,10 @@ package dev.keyway.file.spi;
 
 import dev.keyway.data.Batch;
 import dev.keyway.data.Column;
-import dev.keyway.data.Conversions;
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.Schema;
 import dev.keyway.data.Type;
+import dev.keyway.data.convert.Conversions;
 import dev.keyway.io.Split;
 import dev.keyway.io.Storage;
 import java.io.File;

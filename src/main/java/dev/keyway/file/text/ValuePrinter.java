@@ -2,10 +2,10 @@ package dev.keyway.file.text;
 
 import dev.keyway.data.Column;
 import dev.keyway.data.ColumnBuilder;
-import dev.keyway.data.Conversions;
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.Rejects;
 import dev.keyway.data.Type;
+import dev.keyway.data.convert.Conversions;
 import dev.keyway.file.spi.FileOption;
 import dev.keyway.file.spi.FileSettings;
 import java.io.Serializable;

@@ -1,9 +1,9 @@
 package dev.keyway.jdbc.dialect;
 
 import dev.keyway.data.Column;
-import dev.keyway.data.Conversions;
 import dev.keyway.data.Rejects;
 import dev.keyway.data.Type;
+import dev.keyway.data.convert.Conversions;
 import dev.keyway.jdbc.Dialect;
 import dev.keyway.jdbc.Session;
 import dev.keyway.jdbc.sql.Sql;

@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.keyway.data.Column;
 import dev.keyway.data.ColumnBuilder;
-import dev.keyway.data.Conversions;
 import dev.keyway.data.Field;
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.Rejects;
 import dev.keyway.data.Type;
 import dev.keyway.data.Value;
+import dev.keyway.data.convert.Conversions;
 import dev.keyway.jdbc.Dialect;
 import dev.keyway.jdbc.sql.ColumnCoercion;
 import dev.keyway.jdbc.sql.SqlColumn;

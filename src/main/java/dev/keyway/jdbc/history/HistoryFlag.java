@@ -2,10 +2,10 @@ package dev.keyway.jdbc.history;
 
 import dev.keyway.data.Column;
 import dev.keyway.data.ColumnBuilder;
-import dev.keyway.data.Conversions;
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.Rejects;
 import dev.keyway.data.Type;
+import dev.keyway.data.convert.Conversions;
 import dev.keyway.jdbc.sql.SqlColumn;
 import java.util.List;
 import java.util.Objects;

@@ -2,7 +2,6 @@ package dev.keyway.jdbc.member;
 
 import dev.keyway.data.Batch;
 import dev.keyway.data.Column;
-import dev.keyway.data.Conversions;
 import dev.keyway.data.Field;
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.Names;
@@ -10,6 +9,7 @@ import dev.keyway.data.Rejects;
 import dev.keyway.data.Schema;
 import dev.keyway.data.Type;
 import dev.keyway.data.Value;
+import dev.keyway.data.convert.Conversions;
 import dev.keyway.jdbc.Session;
 import dev.keyway.jdbc.read.KeySearch;
 import dev.keyway.jdbc.sql.DialectFeature;

@@ -1,10 +1,10 @@
 package dev.keyway.pipeline.step;
 
-import dev.keyway.data.Conversions;
 import dev.keyway.data.Field;
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.Schema;
 import dev.keyway.data.Type;
+import dev.keyway.data.convert.Conversions;
 import dev.keyway.pipeline.step.spi.StepContext;
 import dev.keyway.pipeline.step.spi.StepKind;
 import dev.keyway.pipeline.step.spi.StepOutputs;

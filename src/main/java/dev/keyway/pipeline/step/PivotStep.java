@@ -1,11 +1,11 @@
 package dev.keyway.pipeline.step;
 
 import dev.keyway.data.Column;
-import dev.keyway.data.Conversions;
 import dev.keyway.data.Field;
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.Schema;
 import dev.keyway.data.Value;
+import dev.keyway.data.convert.Conversions;
 import dev.keyway.engine.Context;
 import dev.keyway.engine.Flow;
 import dev.keyway.engine.RowErrors;

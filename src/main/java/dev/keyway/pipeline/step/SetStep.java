@@ -1,10 +1,10 @@
 package dev.keyway.pipeline.step;
 
-import dev.keyway.data.Conversions;
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.Schema;
 import dev.keyway.data.Type;
 import dev.keyway.data.Value;
+import dev.keyway.data.convert.Conversions;
 import dev.keyway.engine.Flow;
 import dev.keyway.engine.manifest.StepCounts;
 import dev.keyway.pipeline.step.spi.StepContext;

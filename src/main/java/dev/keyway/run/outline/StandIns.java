@@ -1,10 +1,10 @@
 package dev.keyway.run.outline;
 
-import dev.keyway.data.Conversions;
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.Type;
 import dev.keyway.data.Value;
 import dev.keyway.data.Variables;
+import dev.keyway.data.convert.Conversions;
 import dev.keyway.io.Storage;
 import dev.keyway.pipeline.Arguments;
 import dev.keyway.pipeline.Binding;

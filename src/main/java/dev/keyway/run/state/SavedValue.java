@@ -1,9 +1,9 @@
 package dev.keyway.run.state;
 
-import dev.keyway.data.Conversions;
 import dev.keyway.data.TextFormat;
 import dev.keyway.data.Type;
 import dev.keyway.data.Value;
+import dev.keyway.data.convert.Conversions;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

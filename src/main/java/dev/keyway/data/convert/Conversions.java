@@ -1,7 +1,15 @@
-package dev.keyway.data;
+package dev.keyway.data.convert;
 
 import static dev.keyway.data.Durations.SECONDS_A_DAY;
 
+import dev.keyway.data.BareText;
+import dev.keyway.data.Column;
+import dev.keyway.data.ColumnBuilder;
+import dev.keyway.data.Decimals;
+import dev.keyway.data.KeywayException;
+import dev.keyway.data.Rejects;
+import dev.keyway.data.TextPrinter;
+import dev.keyway.data.Type;
 import dev.keyway.data.Type.Kind;
 import java.math.BigDecimal;
 import java.util.regex.Pattern;

@@ -1,8 +1,13 @@
-package dev.keyway.data;
+package dev.keyway.data.convert;
 
 import static dev.keyway.data.Durations.SECONDS_A_DAY;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.keyway.data.ColumnBuilder;
+import dev.keyway.data.DatePatterns;
+import dev.keyway.data.Decimals;
+import dev.keyway.data.TextFormat;
+import dev.keyway.data.Type;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;

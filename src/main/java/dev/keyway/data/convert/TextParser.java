@@ -1,9 +1,12 @@
-package dev.keyway.data;
+package dev.keyway.data.convert;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.keyway.data.ColumnBuilder;
+import dev.keyway.data.Type;
 import java.util.HexFormat;
 import java.util.Locale;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** Reads text as one type. */

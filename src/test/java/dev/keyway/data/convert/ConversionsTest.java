@@ -1,9 +1,18 @@
-package dev.keyway.data;
+package dev.keyway.data.convert;
 
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.is;
 
+import dev.keyway.data.Batch;
+import dev.keyway.data.BatchCodec;
+import dev.keyway.data.ByteBuilder;
+import dev.keyway.data.Column;
+import dev.keyway.data.Field;
+import dev.keyway.data.Rejects;
+import dev.keyway.data.Schema;
+import dev.keyway.data.TextFormat;
+import dev.keyway.data.Type;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.math.BigDecimal;

@@ -1,7 +1,11 @@
-package dev.keyway.data;
+package dev.keyway.data.convert;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.keyway.data.ColumnBuilder;
+import dev.keyway.data.Decimals;
+import dev.keyway.data.TextFormat;
+import dev.keyway.data.Type;
 import java.math.BigDecimal;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
