@@ -10,7 +10,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
@@ -54,7 +53,7 @@ final class Appender {
   }
 
   private void copyFile(FileChannel draft) throws IOException {
-    copied = currentVersion();
+    copied = Storage.versionIfExists(path);
     if (copied == null || copied.size() == 0) {
       format.assemble(List.of(), draft);
       return;
@@ -64,17 +63,9 @@ final class Appender {
     Channels.newOutputStream(draft).write(between);
   }
 
-  private @Nullable FileVersion currentVersion() throws IOException {
-    try {
-      return Storage.version(path);
-    } catch (NoSuchFileException absent) {
-      return null;
-    }
-  }
-
   /** Brings a sealed draft up to date, once a local file's lock is held. */
   void catchUp(Draft draft) throws IOException {
-    if (Objects.equals(copied, currentVersion())) {
+    if (Objects.equals(copied, Storage.versionIfExists(path))) {
       return;
     }
     if (!Storage.isLocal(path)) {

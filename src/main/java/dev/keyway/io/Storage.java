@@ -22,6 +22,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.commons.io.ByteOrderMark;
 import org.apache.commons.io.input.BOMInputStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Files by path: those of this machine, and URLs of any scheme that has a Beam file system. A file
@@ -119,6 +120,15 @@ public final class Storage {
 
   public static FileVersion version(String path) throws IOException {
     return store(path).version(path);
+  }
+
+  /** The same, or null if the file is absent. */
+  public static @Nullable FileVersion versionIfExists(String path) throws IOException {
+    try {
+      return version(path);
+    } catch (NoSuchFileException absent) {
+      return null;
+    }
   }
 
   public static long size(String path) throws IOException {

@@ -249,8 +249,8 @@ public final class Binding {
   /** The statements of a SQL entry. */
   public Script script(Entry entry) {
     ConfigNode script = entry.settings();
-    String sql = script.has("sql") ? script.get("sql").text() : read(script.get("file"));
     Database database = database(script.get("connection"));
+    String sql = script.has("sql") ? script.get("sql").text() : read(script.get("file"));
     return script.locate(() -> new Script(entry.place(), database, sql, scope.text(script, "set")));
   }
 

@@ -9,8 +9,10 @@ import dev.keyway.data.Column;
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.Rejects;
 import dev.keyway.data.Schema;
+import dev.keyway.data.Value;
 import dev.keyway.data.Variables;
 import dev.keyway.expression.Expression;
+import dev.keyway.expression.syntax.Parser;
 import dev.keyway.pipeline.yaml.ConfigNode;
 import dev.keyway.pipeline.yaml.Shape;
 import java.util.ArrayList;
@@ -177,9 +179,19 @@ public record Entry(String section, Kind kind, ConfigNode settings, String id) {
     return settings.has("when");
   }
 
-  /** Refuses a {@code when} that could not be evaluated with variables of these names. */
+  /**
+   * Refuses a {@code when} that could not be evaluated with variables of these names. Its types are
+   * checked too, unless one of its variables gets a type only by running.
+   */
   public void validateCondition(Variables variables) {
-    settings.find("when").ifPresent(when -> when.locate("when", () -> parse(when, variables)));
+    for (ConfigNode when : settings.list("when")) {
+      boolean lacksType =
+          variables.values().entrySet().stream()
+              .filter(variable -> variable.getValue().equals(new Value(Binding.UNTYPED, null)))
+              .anyMatch(variable -> PipelineFile.mentions(when, variable.getKey()));
+      when.locate(
+          "when", () -> lacksType ? Parser.parse(when.text(), variables) : parse(when, variables));
+    }
   }
 
   /** Whether its {@code when} is true, or absent. */

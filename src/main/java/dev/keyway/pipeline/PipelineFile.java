@@ -138,11 +138,14 @@ public final class PipelineFile {
 
   /** Whether it or its includes have {@code :name} or {@code ${name}} anywhere. */
   public boolean mentions(String name) {
-    Pattern mention = Pattern.compile("(?i)((?<!:):|\\$\\{)" + Pattern.quote(name) + "(?!\\w)");
     return Stream.concat(
             Stream.of(root), shared.values().stream().flatMap(all -> all.values().stream()))
-        .flatMap(setting -> setting.values().stream())
-        .anyMatch(setting -> mention.matcher(setting.text()).find());
+        .anyMatch(setting -> mentions(setting, name));
+  }
+
+  static boolean mentions(ConfigNode setting, String name) {
+    Pattern mention = Pattern.compile("(?i)((?<!:):|\\$\\{)" + Pattern.quote(name) + "(?!\\w)");
+    return setting.values().stream().anyMatch(value -> mention.matcher(value.text()).find());
   }
 
   /** The parameters that it declares. */

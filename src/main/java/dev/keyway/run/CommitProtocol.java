@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.Variables;
+import dev.keyway.io.Storage;
 import dev.keyway.jdbc.Database;
 import dev.keyway.jdbc.Script;
 import dev.keyway.jdbc.publish.Reservation;
@@ -49,8 +50,12 @@ final class CommitProtocol implements AutoCloseable {
       List<String> tables,
       UnaryOperator<KeywayException> blame) {}
 
-  /** An output file that is complete under its draft's name. */
-  record ReadyFile(String path, Path draft, Runnable rename) {}
+  /**
+   * An output file that is complete under its draft's name.
+   *
+   * @param keep leaves the draft for the next run to publish
+   */
+  record ReadyFile(String path, Path draft, Runnable rename, Runnable keep) {}
 
   /** Takes what keeps drafts from being swept away after a kill, once the journal names them. */
   CommitProtocol(String title, Cancellation cancellation, Intent intent, Runnable keepDrafts) {
@@ -171,10 +176,13 @@ final class CommitProtocol implements AutoCloseable {
   }
 
   private void commit(OpenTransaction open) {
+    boolean before = mayHavePublished;
+    mayHavePublished = true;
     try {
       open.transaction().commit();
+      mayHavePublished = before;
     } catch (KeywayException e) {
-      mayHavePublished |= e.kind() == KeywayException.Kind.PUBLISHED;
+      mayHavePublished = before || e.kind() == KeywayException.Kind.PUBLISHED;
       throw open.blame().apply(e);
     }
   }
@@ -194,6 +202,10 @@ final class CommitProtocol implements AutoCloseable {
     transactions.values().forEach(open -> open.transaction().close());
     if (!mayHavePublished) {
       intent.withdraw();
+    } else if (intent.isKept()) {
+      files.stream()
+          .filter(file -> Storage.isLocal(file.path()))
+          .forEach(file -> file.keep().run());
     }
   }
 }

@@ -151,6 +151,11 @@ final class EarlyPublisher implements AutoCloseable {
     return requireNonNull(drafts.get(step));
   }
 
+  /** Leaves a file's draft where it is, even if it has not been published. */
+  void release(String step) {
+    drafts.remove(step);
+  }
+
   /** Waits for what a table has taken so far, once the job has ended. */
   synchronized StagedWrite staged(String step, DatabaseWrite write, StagedRows rows) {
     if (table != null) {

@@ -80,7 +80,9 @@ final class Publication {
                   // published.
                   rename.run();
                 } else {
-                  protocol.add(new CommitProtocol.ReadyFile(file.path(), draft.file(), rename));
+                  protocol.add(
+                      new CommitProtocol.ReadyFile(
+                          file.path(), draft.file(), rename, () -> earlyPublisher.release(step)));
                 }
               });
       protocol.commit(current);

@@ -19,6 +19,7 @@ import java.util.stream.Stream;
 final class Launch {
   static final String KEYWAY = Path.of("target/home/bin/keyway").toAbsolutePath().toString();
   private static final String PROGRESS = "(?m)^\\d+:\\d\\d pipeline\\.yaml: .*\n";
+  private static final Duration POLL = Duration.ofMillis(250);
   private static final Duration PATIENCE = Duration.ofMinutes(4);
 
   private final Path folder;
@@ -46,21 +47,30 @@ final class Launch {
 
   /** Waits until something holds, and fails if the process ends first. */
   void await(Callable<Boolean> condition) throws Exception {
+    await(condition, POLL);
+  }
+
+  void await(Callable<Boolean> condition, Duration poll) throws Exception {
     until(
         () -> {
           boolean wasAlive = process.isAlive();
           boolean holds = condition.call();
           assertThat("it ended early: " + Files.readString(err), holds || wasAlive, is(true));
           return holds;
-        });
+        },
+        poll);
   }
 
   /** Waits until something holds. */
   static void until(Callable<Boolean> condition) throws Exception {
+    until(condition, POLL);
+  }
+
+  private static void until(Callable<Boolean> condition, Duration poll) throws Exception {
     long start = System.nanoTime();
     while (!condition.call()) {
       assertThat("it never happened", System.nanoTime() - start, lessThan(PATIENCE.toNanos()));
-      Thread.sleep(250);
+      Thread.sleep(poll.toMillis());
     }
   }
 

@@ -76,7 +76,7 @@ public final class Sandbox {
     String[] args =
         Stream.of(
                 List.of(command, path(file).toString()),
-                command.equals("run")
+                command.equals("run") && !List.of(options).contains("--state-dir")
                     ? List.of("--state-dir=" + path(".state"))
                     : List.<String>of(),
                 List.of(options))

@@ -9,6 +9,7 @@ import dev.keyway.io.Secret;
 import dev.keyway.io.Storage;
 import java.io.IOException;
 import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
@@ -38,7 +39,7 @@ public final class Checkpoint {
     try {
       byte[] digest = MessageDigest.getInstance("SHA-256").digest(text.getBytes(UTF_8));
       return HexFormat.of().formatHex(digest, 0, DIGEST_BYTES);
-    } catch (java.security.NoSuchAlgorithmException e) {
+    } catch (NoSuchAlgorithmException e) {
       throw new IllegalStateException("every JVM has SHA-256", e);
     }
   }
@@ -68,8 +69,7 @@ public final class Checkpoint {
    * @param set the variables that it set
    */
   public void end(String title, Map<String, Value> set) {
-    Mark own = journal.find(position);
-    if (own == null) {
+    if (journal.find(position) == null) {
       journal.put(mark(hasPublished() ? Mark.State.DONE : Mark.State.PASSED, title, set));
     }
   }

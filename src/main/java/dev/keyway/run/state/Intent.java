@@ -7,7 +7,6 @@ import dev.keyway.io.FileVersion;
 import dev.keyway.io.Storage;
 import dev.keyway.jdbc.Database;
 import java.io.IOException;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -89,9 +88,7 @@ public final class Intent {
   /** The version of a file, or null if it is absent. */
   static @Nullable FileVersion version(String path) {
     try {
-      return Storage.version(path);
-    } catch (NoSuchFileException absent) {
-      return null;
+      return Storage.versionIfExists(path);
     } catch (IOException e) {
       throw KeywayException.failed(Storage.cannotRead(path, e), e);
     }

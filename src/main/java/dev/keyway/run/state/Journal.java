@@ -57,6 +57,7 @@ public final class Journal implements AutoCloseable {
     static final ObjectMapper MAPPER =
         JsonMapper.builder()
             .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+            .enable(DeserializationFeature.FAIL_ON_MISSING_CREATOR_PROPERTIES)
             .disable(MapperFeature.AUTO_DETECT_IS_GETTERS)
             .build();
   }
@@ -100,7 +101,11 @@ public final class Journal implements AutoCloseable {
         header = Json.MAPPER.readValue(lines.get(0), Header.class);
       }
       for (String line : lines.subList(Math.min(1, lines.size()), lines.size())) {
-        remember(Json.MAPPER.readValue(line, Mark.class));
+        Mark mark = Json.MAPPER.readValue(line, Mark.class);
+        if (mark == null) {
+          throw unreadable(from, "it is damaged", null);
+        }
+        remember(mark);
       }
     } catch (JsonProcessingException e) {
       throw unreadable(from, "it is damaged", e);

@@ -92,6 +92,7 @@ public final class Recovery {
     // Files are renamed only after every commit.
     boolean mayHaveRenamed = unpublished.isEmpty() && unknown.isEmpty();
     List<Mark.Output> ready = new ArrayList<>();
+    List<Mark.Output> blocked = new ArrayList<>();
     for (Mark.Output output : mark.outputs()) {
       boolean hasDraft = Storage.exists(output.draft());
       boolean isUntouched = Objects.equals(Intent.version(output.path()), output.previous());
@@ -101,6 +102,7 @@ public final class Recovery {
         published.add(Storage.shorten(output.path()));
       } else {
         unpublished.add(Storage.shorten(output.path()));
+        blocked.addAll(hasDraft ? List.of(output) : List.of());
       }
     }
     boolean isKnown = unknown.isEmpty() && (published.isEmpty() || unpublished.isEmpty());
@@ -116,10 +118,22 @@ public final class Recovery {
                 + Storage.shorten(output.path())
                 + ", which an earlier run had left ready");
       }
+      setAside(blocked);
     }
     journal.put(mark.in(isLoaded ? Mark.State.DONE : Mark.State.WITHDRAWN));
     Journal.deleteDrafts(mark);
     return Optional.empty();
+  }
+
+  /** Keeps the rows of drafts whose destinations have changed since. */
+  private void setAside(List<Mark.Output> blocked) throws IOException {
+    for (Mark.Output output : blocked) {
+      String aside = output.path() + ".unpublished";
+      Storage.copy(output.draft(), aside);
+      tell(
+          "%s has changed since an earlier run was to replace it. That run's file is now %s"
+              .formatted(Storage.shorten(output.path()), Storage.shorten(aside)));
+    }
   }
 
   private static KeywayException doubt(

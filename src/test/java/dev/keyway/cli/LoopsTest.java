@@ -1,0 +1,141 @@
+package dev.keyway.cli;
+
+import static org.hamcrest.MatcherAssert.assertThat;
+import static org.hamcrest.Matchers.contains;
+import static org.hamcrest.Matchers.containsString;
+import static org.hamcrest.Matchers.empty;
+import static org.hamcrest.Matchers.is;
+import static org.hamcrest.Matchers.not;
+import static org.hamcrest.Matchers.startsWith;
+
+import java.nio.file.Files;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** Loops over files and over a query: their variables, their totals and their outputs. */
+class LoopsTest extends PipelineTestBase {
+  private static final String EACH = "for_each: {file: in/*}\n";
+  private static final String COPY = "steps: [read: {file: '${file}'}, write: {file: '%s'}]\n";
+
+  @BeforeEach
+  void writeInputs() {
+    box.write("in/a.csv", "n\n1\n").write("in/b.csv", "n\n2\n3\n");
+    sql("CREATE TABLE log (what varchar(99)); CREATE TABLE feed (name varchar(9), since date)");
+    sql("INSERT INTO feed VALUES ('b', '2024-01-02'), ('a', NULL)");
+  }
+
+  @Test
+  void aQuerysColumnsAreTheVariablesOfEachPass() {
+    box.write(
+            "copy.yaml",
+            """
+        params: {name: }
+        steps:
+          - read: {file: "in/${name}.csv"}
+          - derive: {next: ":since + 1"}
+          - count: copied
+          - write: {file: "out/${name}.csv"}
+        """)
+        .write(
+            "each.yaml",
+            "include: pipeline.yaml\nfor_each: {connection: db, query: SELECT * FROM feed}\nrun: copy.yaml\n");
+    run("run: [each.yaml, {connection: db, sql: 'INSERT INTO log VALUES (:copied)'}]\n")
+        .succeeded();
+    assertThat(box.rows("out/a.csv"), contains("1,"));
+    assertThat(box.rows("out/b.csv"), contains("2,2024-01-03", "3,2024-01-03"));
+    assertThat(sql("SELECT * FROM log"), contains("3"));
+    assertThat(
+        box.keyway("check", "pipeline.yaml").succeeded().out(),
+        containsString("Not checked: step \"read_1\""));
+    assertThat(
+        box.keyway("check", "each.yaml", "-pname=a").succeeded().out(),
+        not(containsString("Not checked")));
+  }
+
+  @Test
+  void checkAndPreviewDoNotRunTheQuery() {
+    sql("CREATE SEQUENCE s");
+    box.write(
+        "pipeline.yaml",
+        connected(
+            "for_each: {connection: db, query: SELECT NEXT VALUE FOR s AS id}\nsteps: [read: {file: in/a.csv}, derive: {m: ':id * 21'}, count: n]\n"));
+    box.keyway("check", "pipeline.yaml").succeeded();
+    assertThat(
+        box.keyway("preview", "pipeline.yaml", "-pid=2").succeeded().out(), containsString("42"));
+    assertThat(sql("SELECT NEXT VALUE FOR s"), contains("1"));
+  }
+
+  @Test
+  void aTotalCountsEqualPassesAndIsZeroWithoutAny() {
+    box.write("in/c.csv", "n\n4\n5\n")
+        .write(
+            "each.yaml",
+            "params: {glob: }\nfor_each: {file: '${glob}'}\nsteps: [read: {file: '${file}'}, count: n]\n");
+    String log = "{connection: db, sql: 'INSERT INTO log VALUES (:n)'}";
+    run("run: [{file: each.yaml, params: {glob: in/*}}, %1$s, {file: each.yaml, params: {glob: no/*}}, %1$s]\n"
+            .formatted(log))
+        .succeeded();
+    assertThat(sql("SELECT * FROM log"), contains("5", "0"));
+  }
+
+  @Test
+  void aQueryOfTooManyRowsIsRefusedBeforeTheFirstPass() {
+    assertThat(
+        run("for_each: {connection: db, query: 'SELECT * FROM SYSTEM_RANGE(0, 100000)'}\nrun: {connection: db, sql: INSERT INTO log VALUES (1)}\n")
+            .failedWith(1),
+        startsWith(
+            "pipeline.yaml, line 1, for_each: the query gives more than the limit of 100,000 rows"));
+    assertThat(sql("SELECT * FROM log"), is(empty()));
+  }
+
+  @Test
+  void noPassReplacesTheOutputOfAnother() {
+    box.write("child.yaml", COPY.formatted("out.csv"));
+    for (String body :
+        List.of(
+            COPY.formatted("out.csv"),
+            COPY.formatted("out-${run_started}.csv"),
+            "run: child.yaml\n",
+            "run: [child.yaml, {command: [echo, hi]}]\n")) {
+      assertThat(
+          run(EACH + body).failedWith(2),
+          containsString(
+              "for a.csv and again for b.csv, which would replace the earlier rows; put ${file_stem}"));
+      box.keyway("check", "pipeline.yaml").failedWith(2);
+    }
+    box.write("in/a.txt", "n\n9\n");
+    assertThat(
+        run(EACH + COPY.formatted("${file_stem}.csv")).failedWith(2),
+        containsString("for a.csv and again for a.txt"));
+    assertThat(
+        Stream.of("out.csv", "a.csv").filter(name -> Files.exists(box.path(name))).toList(),
+        is(empty()));
+  }
+
+  @Test
+  void aNameThatOnlyRunningGivesIsCheckedAtItsPass() {
+    assertThat(
+        run(EACH
+                + "before: {connection: db, sql: SELECT 7, set: batch}\n"
+                + COPY.formatted("out-${batch}.csv"))
+            .failedWith(3),
+        containsString("writes out-7.csv for a.csv and again for b.csv"));
+    assertThat(box.rows("out-7.csv"), contains("1"));
+  }
+
+  @Test
+  void aFileThatEachPassUsesUpMayHaveOneName() {
+    box.write("child.yaml", COPY.formatted("scratch.csv"))
+        .write(
+            "load.yaml",
+            "include: pipeline.yaml\nsteps: [read: {file: scratch.csv}, write: {connection: db, table: log, columns: {what: n}}]\n");
+    run(EACH + "run: [child.yaml, load.yaml]\n").succeeded();
+    assertThat(sql("SELECT * FROM log"), contains("1", "2", "3"));
+    run(EACH + "run: [child.yaml, {move: scratch.csv, to: 'out/${file_name}'}]\n").succeeded();
+    run(EACH + "run: [child.yaml, {command: [cp, scratch.csv, 'out/${file_stem}.txt']}]\n")
+        .succeeded();
+    assertThat(box.rows("out/a.csv"), is(box.rows("out/a.txt")));
+  }
+}
