@@ -113,4 +113,11 @@ public record BareText(byte delimiter, boolean isAscii, int field) {
     }
     return gaps >>> 32 == 0;
   }
+
+  /** What holds for copies of this text and of some more; null if nothing does. */
+  @Nullable BareText and(@Nullable BareText more) {
+    return more == null || more.delimiter != delimiter
+        ? null
+        : new BareText(delimiter, isAscii && more.isAscii, -1);
+  }
 }

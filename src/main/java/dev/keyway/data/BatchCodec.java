@@ -9,8 +9,10 @@ import org.jspecify.annotations.Nullable;
 
 /** A batch as bytes, for staging and shuffles within one run. It is not a storage format. */
 public final class BatchCodec {
-  /** A length below this takes one byte. For any other, this byte precedes four more. */
-  private static final int LONG = 255;
+  // What is known of a column of text. A delimiter follows unless it is nothing.
+  private static final int NOT_BARE = 0;
+  private static final int BARE = 1;
+  private static final int BARE_ASCII = 2;
 
   private BatchCodec() {}
 
@@ -56,16 +58,17 @@ public final class BatchCodec {
   }
 
   private static void encodeBytes(Column column, ByteBuilder out) {
-    boolean isBytes = column.type().kind().isBytes();
-    for (int row = 0; row < column.size(); row++) {
-      if (isBytes || column.isWide(row)) {
-        out.write(Math.min(column.length(row), LONG));
-        if (column.length(row) >= LONG) {
-          out.writeInt(column.length(row));
-        }
-        out.write(column.bytes, column.offset(row), column.length(row));
-      }
+    BareText bare = column.bare;
+    out.write(bare == null ? NOT_BARE : bare.isAscii() ? BARE_ASCII : BARE);
+    if (bare != null) {
+      out.write(bare.delimiter());
     }
+    long[] lengths = new long[column.size()];
+    for (int row = 0; row < lengths.length; row++) {
+      lengths[row] = column.byteLength(row);
+    }
+    NarrowLongs.write(lengths, lengths.length, out);
+    column.writeBytes(0, column.size(), out);
   }
 
   /** So many more bytes, for the caller to fill. */
@@ -101,12 +104,21 @@ public final class BatchCodec {
     int[] parts = type.kind().hasSecondPart() ? new int[size] : Column.NO_PARTS;
     in.asIntBuffer().get(parts);
     in.position(in.position() + 4 * parts.length);
-    long[] values = type.kind().isBytes() ? new long[size] : NarrowLongs.read(in, body, size);
-    Column column = new Column(type, size, values, parts, body, nulls);
-    if (type.kind().isBytes() || column.hasWide(0, size)) {
-      in.position(decodeBytes(column, in.position()));
+    long[] numbers = type.kind().isBytes() ? null : NarrowLongs.read(in, body, size);
+    if (numbers != null) {
+      Column column = new Column(type, size, numbers, parts, body, nulls);
+      if (!column.hasWide(0, size)) {
+        return column;
+      }
     }
-    return column;
+    int known = in.get();
+    BareText bare = known == NOT_BARE ? null : new BareText(in.get(), known == BARE_ASCII, -1);
+    long[] spans = decodeSpans(in, body, size);
+    for (int row = 0; numbers != null && row < size; row++) {
+      spans[row] = parts[row] == Column.WIDE ? spans[row] : numbers[row];
+    }
+    Column column = new Column(type, size, spans, parts, body, nulls);
+    return bare == null ? column : column.knownAs(bare);
   }
 
   private static boolean[] decodeNulls(ByteBuffer in, int size) {
@@ -117,21 +129,16 @@ public final class BatchCodec {
     return nulls;
   }
 
-  /** Points a new column's rows to their bytes, and returns where those end. */
-  private static int decodeBytes(Column column, int from) {
-    boolean isBytes = column.type().kind().isBytes();
-    int at = from;
-    for (int row = 0; row < column.size(); row++) {
-      if (isBytes || column.isWide(row)) {
-        int length = column.bytes[at++] & 0xFF;
-        if (length == LONG) {
-          length = Bytes.getInt(column.bytes, at);
-          at += 4;
-        }
-        column.values[row] = Column.span(at, length);
-        at += length;
-      }
+  /** Reads the values' lengths, and passes over their bytes, which follow. */
+  private static long[] decodeSpans(ByteBuffer in, byte[] body, int size) {
+    long[] spans = NarrowLongs.read(in, body, size);
+    int at = in.position();
+    for (int row = 0; row < size; row++) {
+      int length = (int) spans[row];
+      spans[row] = Column.span(at, length);
+      at += length;
     }
-    return at;
+    in.position(at);
+    return spans;
   }
 }

@@ -9,6 +9,7 @@ import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.ZoneOffset;
 import java.util.Arrays;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -264,6 +265,51 @@ public final class Column {
       any |= gathered[i];
     }
     return any ? gathered : NO_NULLS;
+  }
+
+  /** The length of a row's bytes; 0 for a value that has none, as any number but a wide decimal. */
+  int byteLength(int row) {
+    return type.kind().isBytes() || isWide(row) ? length(row) : 0;
+  }
+
+  /**
+   * Appends the bytes of the rows from one up to, but without, another, with nothing between them.
+   */
+  void writeBytes(int from, int to, ByteBuilder out) {
+    if (!type.kind().isBytes()) {
+      IntStream.range(from, to)
+          .filter(this::isWide)
+          .forEach(row -> out.write(bytes, offset(row), length(row)));
+      return;
+    }
+    int start = from < to ? offset(from) : 0;
+    long total = 0;
+    long gaps = 0;
+    for (int row = from; row < to; row++) {
+      gaps |= offset(row) - start - total;
+      total += length(row);
+    }
+    byte[] target = out.reserve((int) Math.min(Integer.MAX_VALUE, total + Bytes.SLACK));
+    if (gaps == 0) {
+      out.write(bytes, start, (int) total);
+      return;
+    }
+    int at = out.size();
+    for (int row = from; row < to; row++) {
+      Bytes.copy(bytes, offset(row), target, at, length(row));
+      at += length(row);
+    }
+    out.resize(at);
+  }
+
+  /** The same values in arrays of their own, with their bytes in the rows' order. */
+  public Column compact() {
+    if (!type.kind().isBytes() && !hasWide(0, size)) {
+      return this;
+    }
+    ColumnBuilder copy = new ColumnBuilder(type, size);
+    copy.appendAll(this);
+    return copy.build();
   }
 
   /** The bytes that a copy of these values would take. */

@@ -27,6 +27,11 @@ public final class ColumnBuilder {
   private boolean[] nulls = Column.NO_NULLS;
   private int size;
 
+  /** What is known of the first so many values, if they came whole from columns of bare text. */
+  private @Nullable BareText bare;
+
+  private int bareRows;
+
   public ColumnBuilder(Type type, int expectedRows) {
     this.type = type;
     values = new long[Math.max(1, expectedRows)];
@@ -173,20 +178,25 @@ public final class ColumnBuilder {
     }
     System.arraycopy(column.values, from, values, size, count);
     if (type.kind().isBytes() || column.hasWide(from, to)) {
-      copyBytes(column.bytes, size, size + count);
+      copyBytes(column, from, to);
+    }
+    if (bareRows == size && column.bare != null) {
+      bare = column.bare.and(size == 0 ? column.bare : bare);
+      bareRows += count;
     }
     size += count;
   }
 
-  /** Copies what some rows point to in other bytes, and points them to the copies. */
-  private void copyBytes(byte[] source, int from, int to) {
+  /** Copies the bytes of the rows that are being appended, and points those rows to the copies. */
+  private void copyBytes(Column column, int from, int to) {
+    int at = bytes.size();
+    column.writeBytes(from, to, bytes);
     boolean isBytes = type.kind().isBytes();
-    for (int row = from; row < to; row++) {
+    for (int row = size; row < size + to - from; row++) {
       if (isBytes || parts[row] == Column.WIDE) {
-        int at = bytes.size();
         int length = (int) values[row];
-        bytes.write(source, (int) (values[row] >>> 32), length);
         values[row] = Column.span(at, length);
+        at += length;
       }
     }
   }
@@ -218,7 +228,9 @@ public final class ColumnBuilder {
   /** The values so far, without a copy. Appending more leaves the result as it is. */
   public Column build() {
 
-    return new Column(
-        type, size, values, parts, bytes.reserve(bytes.size() == 0 ? 0 : Bytes.SLACK), nulls);
+    Column column =
+        new Column(
+            type, size, values, parts, bytes.reserve(bytes.size() == 0 ? 0 : Bytes.SLACK), nulls);
+    return bare != null && bareRows == size ? column.knownAs(bare) : column;
   }
 }

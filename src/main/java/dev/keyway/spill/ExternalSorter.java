@@ -65,14 +65,14 @@ public final class ExternalSorter implements AutoCloseable {
   }
 
   private void spill() {
-    writeRun(pages -> sort(unsorted.build(), pages));
+    writeRun(pages -> sort(unsorted, pages));
   }
 
   /** Hands on all the rows in order, in batches that have some. Call it once. */
   public void drain(Consumer<Batch> output) {
     Consumer<Batch> bounded = batch -> cut(batch, Batch.BYTES, output);
     if (runs.isEmpty()) {
-      sort(unsorted.build(), bounded);
+      sort(unsorted, bounded);
       return;
     }
     spill();
@@ -95,11 +95,28 @@ public final class ExternalSorter implements AutoCloseable {
     spilled.add(page);
   }
 
-  private void sort(Batch rows, Consumer<Batch> output) {
+  private void sort(BatchBuilder builder, Consumer<Batch> output) {
+    Batch rows = builder.build();
     int[] sorted = order.sort(order.keys(rows));
-    for (int from = 0; from < sorted.length; from += Batch.ROWS) {
-      int[] slice = Arrays.copyOfRange(sorted, from, Math.min(sorted.length, from + Batch.ROWS));
-      output.accept(rows.gather(slice, slice.length));
+    int[][] slices = new int[(sorted.length + Batch.ROWS - 1) / Batch.ROWS][];
+    Arrays.setAll(
+        slices,
+        i ->
+            Arrays.copyOfRange(
+                sorted, i * Batch.ROWS, Math.min(sorted.length, (i + 1) * Batch.ROWS)));
+    Column[] columns = rows.columns();
+    rows = rows.select();
+    // One column at a time stays in the processor's cache, and is then free to be collected.
+    Column[][] gathered = new Column[slices.length][columns.length];
+    for (int column = 0; column < columns.length; column++) {
+      for (int i = 0; i < slices.length; i++) {
+        gathered[i][column] = columns[column].gather(slices[i], slices[i].length).compact();
+      }
+      columns[column] = null;
+    }
+    for (int i = 0; i < slices.length; i++) {
+      output.accept(rows.gather(slices[i], slices[i].length).withColumns(gathered[i]));
+      gathered[i] = null;
     }
   }
 
@@ -127,7 +144,7 @@ public final class ExternalSorter implements AutoCloseable {
         block.appendRange(run.page, run.next, end);
         run.next = end;
       }
-      sort(block.build(), output);
+      sort(block, output);
     }
   }
 

@@ -5,7 +5,6 @@ import dev.keyway.data.Column;
 import dev.keyway.data.ColumnBuilder;
 import dev.keyway.data.Field;
 import dev.keyway.data.Rejects;
-import dev.keyway.data.Schema;
 import dev.keyway.data.Value;
 import dev.keyway.engine.BucketStage;
 import dev.keyway.engine.Context;
@@ -13,6 +12,7 @@ import dev.keyway.engine.Flow;
 import dev.keyway.engine.exchange.ExchangeSource;
 import dev.keyway.expression.aggregate.Aggregation;
 import dev.keyway.expression.aggregate.Merger;
+import dev.keyway.match.Comparison;
 import dev.keyway.match.Keys;
 import dev.keyway.match.hash.FirstRows;
 import dev.keyway.match.hash.Grouping;
@@ -46,8 +46,13 @@ public record Pivot(Aggregation aggregation, List<Value> values, List<Value> bla
 
   /** The keys of a pivot column's values, by the rule of comparison. */
   public static Column encode(Column values) {
-    return Keys.grouping(Schema.of(new Field("", values.type())), 0)
-        .encode(new Batch(new Column[] {values}, new long[0], values.size()), Rejects.FAIL);
+    Keys keys =
+        new Keys(
+            List.of(new Field("", values.type())),
+            new int[] {0},
+            List.of(Comparison.of(values.type())),
+            false);
+    return keys.encode(new Batch(new Column[] {values}, new long[0], values.size()), Rejects.FAIL);
   }
 
   private int keyCount() {

@@ -62,10 +62,19 @@ public abstract class Reduction implements Stage.Operator {
     hold(batch, rejects);
     taken += batch.size();
     Size held = held();
-    if (held.bytes() > mostBytes
-        || (held.rows() >= KEYS_ON_TRIAL && held.rows() > taken * 19 / 20)) {
+    if (held.bytes() > mostBytes || (held.rows() >= KEYS_ON_TRIAL && isHopeless(held))) {
       finish();
     }
+  }
+
+  /** Whether hardly a key has been repeated, or so few that all the keys are unlikely to fit. */
+  private boolean isHopeless(Size held) {
+    // As in the birthday problem, n rows among k keys repeat one about n * n / 2k times.
+    double keys =
+        (double) taken * (double) taken / (2.0 * (double) Math.max(1, taken - held.rows()));
+    return held.rows() > taken * 19 / 20
+        || (held.rows() > taken * 3 / 4
+            && keys / (double) held.rows() * (double) held.bytes() > (double) mostBytes);
   }
 
   @Override

@@ -11,17 +11,20 @@ import java.util.Map;
 
 /** Sums ints or decimals at the largest scale among them. What a long cannot hold is set aside. */
 final class ExactSum implements Accumulator {
+  /** In place of a scale, for a group that has no value yet. */
+  private static final byte NONE = Byte.MAX_VALUE;
+
   private final Map<Integer, BigDecimal> aside = new HashMap<>();
   private long[] sums = {};
   private byte[] scales = {};
-  private boolean[] seen = {};
 
   @Override
   public void reserve(int groupCount) {
     if (groupCount > sums.length) {
+      int known = sums.length;
       sums = Arrays.copyOf(sums, Math.max(groupCount, 2 * sums.length));
       scales = Arrays.copyOf(scales, sums.length);
-      seen = Arrays.copyOf(seen, sums.length);
+      Arrays.fill(scales, known, scales.length, NONE);
     }
   }
 
@@ -32,18 +35,32 @@ final class ExactSum implements Accumulator {
         continue;
       }
       int group = groups[row];
-      seen[group] = true;
-      int scale = Math.max(scales[group], values.scale(row));
       long sum =
-          Exact.plus(
-              Exact.shift(sums[group], scale - scales[group]), Exact.unscaled(values, row, scale));
+          scales[group] == values.scale(row)
+              ? Exact.plus(sums[group], values.getLong(row))
+              : Exact.TOO_LARGE;
       if (sum == Exact.TOO_LARGE) {
-        aside.merge(group, narrowSum(group).add(values.getDecimal(row)), BigDecimal::add);
-        sum = 0;
+        addRescaling(group, values, row);
+      } else {
+        sums[group] = sum;
       }
-      sums[group] = sum;
-      scales[group] = (byte) scale;
     }
+  }
+
+  private void addRescaling(int group, Column values, int row) {
+    if (scales[group] == NONE) {
+      scales[group] = 0;
+    }
+    int scale = Math.max(scales[group], values.scale(row));
+    long sum =
+        Exact.plus(
+            Exact.shift(sums[group], scale - scales[group]), Exact.unscaled(values, row, scale));
+    if (sum == Exact.TOO_LARGE) {
+      aside.merge(group, narrowSum(group).add(values.getDecimal(row)), BigDecimal::add);
+      sum = 0;
+    }
+    sums[group] = sum;
+    scales[group] = (byte) scale;
   }
 
   private BigDecimal narrowSum(int group) {
@@ -62,7 +79,7 @@ final class ExactSum implements Accumulator {
       BigDecimal rest = aside.isEmpty() ? null : aside.get(group);
       if (rest != null) {
         out.appendDecimal(rest.add(narrowSum(group)));
-      } else if (seen[group]) {
+      } else if (scales[group] != NONE) {
         out.appendDecimal(sums[group], scales[group]);
       } else {
         out.appendNull();
@@ -73,6 +90,6 @@ final class ExactSum implements Accumulator {
 
   @Override
   public long byteSize() {
-    return 10L * sums.length + 160L * aside.size();
+    return 9L * sums.length + 160L * aside.size();
   }
 }
