@@ -90,7 +90,7 @@ final class Benchmark implements Callable<Integer> {
     folder = Files.createTempDirectory("keyway-benchmark-");
     try {
       FileUtils.copyDirectory(RESOURCES.toFile(), folder.toFile());
-      URI server = URI.create(Postgres.newDatabase().url().substring("jdbc:".length()));
+      URI server = URI.create(Postgres.newDurableDatabase().url().substring("jdbc:".length()));
       environment.putAll(
           Map.of(
               "PGHOST",
@@ -124,7 +124,8 @@ final class Benchmark implements Callable<Integer> {
   private void measure(Workload workload, long rows) throws IOException, InterruptedException {
     environment.put("ROWS", "" + rows);
 
-    environment.put("KEYWAY_JAVA_OPTS", "-Xmx" + workload.text("heap", "512m"));
+    String heap = workload.text("heap", "512m");
+    environment.put("KEYWAY_JAVA_OPTS", heap.equals("default") ? "" : "-Xmx" + heap);
     if (workload.text("server", "").equals("mariadb") && !environment.containsKey("MARIADB_URL")) {
       startMariaDb();
     }

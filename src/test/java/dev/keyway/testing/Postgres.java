@@ -9,7 +9,8 @@ import java.util.Objects;
 
 /** A PostgreSQL server from the installed binaries, started once for all tests of a JVM. */
 public final class Postgres {
-  private static final SharedServer SERVER = new SharedServer(Postgres::start, "");
+  private static final SharedServer SERVER = new SharedServer(() -> start("off"), "");
+  private static final SharedServer DURABLE = new SharedServer(() -> start("on"), "");
 
   private Postgres() {}
 
@@ -18,7 +19,12 @@ public final class Postgres {
     return SERVER.newDatabase();
   }
 
-  private static SharedServer.Running start() throws IOException {
+  /** The same on a server that waits for its disk, as one in production does. */
+  public static ScratchDatabase newDurableDatabase() {
+    return DURABLE.newDatabase();
+  }
+
+  private static SharedServer.Running start(String fsync) throws IOException {
     File[] versions =
         Objects.requireNonNullElse(new File("/usr/lib/postgresql").listFiles(), new File[0]);
     Path initdb =
@@ -52,7 +58,8 @@ public final class Postgres {
         initdb.resolveSibling("postgres").toString(),
         "-D",
         "data",
-        "-F",
+        "-c",
+        "fsync=" + fsync,
         "-h",
         "127.0.0.1",
         "-p",

@@ -26,9 +26,13 @@ SALES_COLUMNS='sale bigint, customer varchar(20), sku varchar(20), store int, so
 digest() { duck <<<"SELECT count(*), sum(hash(t)) FROM (FROM $1) t;"; }
 sql_digest() { sql -c "SELECT count(*), sum(hashtextextended(t::text, 0)::numeric) FROM ($1) t"; }
 
+# DuckDB cannot size a CSV file well, and may otherwise build its hash tables on the facts.
+FIXED_JOIN_ORDER="SET disabled_optimizers = 'join_order,build_side_probe_side';"
+
 # The six decodes of a table or file, to a file.
 duck_decode() {
   duck <<SQL
+$FIXED_JOIN_ORDER
 COPY (SELECT s.*, a.name AS title_name, b.name AS channel_name, c.name AS born_in, d.name AS lives_in,
              e.name AS course_name, f.name AS town_name
       FROM $1 s
@@ -38,7 +42,7 @@ COPY (SELECT s.*, a.name AS title_name, b.name AS channel_name, c.name AS born_i
 SQL
 }
 
-# The star load: DuckDB joins, and psql moves rows in and out of PostgreSQL.
+# The star load: DuckDB joins, and psql moves rows in and out of PostgreSQL. It takes a statement to run after the load.
 duck_star() {
   sql -c '\copy (SELECT customer_key, code FROM customer) TO customers.out CSV HEADER' \
     -c '\copy (SELECT product_key, sku FROM product) TO products.out CSV HEADER' -c '\copy store TO stores.out CSV HEADER'
@@ -47,7 +51,9 @@ SELECT coalesce(max(customer_key), 0) AS known FROM customer \gset
 \copy customer (code) FROM new.out CSV HEADER
 COPY (SELECT customer_key, code FROM customer WHERE customer_key > :known) TO STDOUT CSV HEADER \g added.out
 SQL
-  duck <<SQL | sql -c '\copy fact FROM pstdin CSV HEADER'
+  printf '%s\n' '\copy fact (sale, customer_key, product_key, store_key, sold_on, quantity, amount) FROM pstdin CSV HEADER' "${1:-}" >load.sql
+  duck <<SQL | sql -1 -f load.sql
+$FIXED_JOIN_ORDER
 CREATE TABLE sales AS FROM read_csv('sales.csv');
 CREATE TABLE customers (customer_key INT, code TEXT);
 COPY customers FROM 'customers.out' (HEADER);
@@ -62,14 +68,21 @@ SQL
 
 # Puts the star schema back as it was, with so many customers.
 reset_star() {
-  sql -c 'TRUNCATE fact, customer RESTART IDENTITY' -c 'ALTER TABLE customer DROP CONSTRAINT IF EXISTS code_key' \
+  sql -c 'DROP TABLE IF EXISTS fact' \
+    -c 'CREATE TABLE fact (sale bigint, customer_key int, product_key int, store_key int, sold_on date, quantity int, amount numeric(12, 2))' \
+    -c 'TRUNCATE customer, audit RESTART IDENTITY' -c 'ALTER TABLE customer DROP CONSTRAINT IF EXISTS code_key' \
     -c "INSERT INTO customer (code, name) SELECT 'C' || lpad(i::text, 8, '0'), 'Customer ' || i FROM generate_series(0, $1 - 1) i" \
     -c 'ALTER TABLE customer ADD CONSTRAINT code_key UNIQUE (code)' -c 'VACUUM ANALYZE customer' -c CHECKPOINT
 }
 
+constrain_star() {
+  sql -c 'ALTER TABLE fact ADD fact_key bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY, ADD FOREIGN KEY (customer_key) REFERENCES customer,
+            ADD FOREIGN KEY (product_key) REFERENCES product, ADD FOREIGN KEY (store_key) REFERENCES store' -c 'CREATE INDEX ON fact (sold_on)'
+}
+
 star_digest() {
   sql_digest 'SELECT sale, code, product_key, store_key, sold_on, quantity, amount FROM fact JOIN customer USING (customer_key)'
-  sql -c 'SELECT count(*) FROM customer'
+  sql -c 'SELECT count(*) FROM customer' -c 'SELECT row_count FROM audit'
 }
 
 # One side of a feature of the Java API, on the runner that RUNNER names.

@@ -2,7 +2,7 @@
 #   inputs    scripts of inputs.yaml
 #   rows      the size, unless --rows gives another; the default is 10 million
 #   server    mariadb starts a MariaDB server too, and sets the MARIADB_* variables
-#   heap      Keyway's; the default is 512m
+#   heap      Keyway's: 512m unless it is given, or `default` for the JVM's own
 #   reset     runs, untimed, before each side
 #   keyway    the timed command; by default it runs `pipeline`
 #   rival     the timed command of `against`, by default DuckDB
@@ -18,11 +18,22 @@ decode: &decode
 star: &star
   inputs: [sales]
   rows: 5000000
-  reset: reset_star 1000000
+  reset: reset_star $((ROWS / 5))
   keyway: run star.yaml
   against: DuckDB and psql
   rival: duck_star
   digest: star_digest
+
+star-default-heap:
+  <<: *star
+  heap: default
+
+# The usual fact table: an identity key, foreign keys, an index, and an audit row.
+star-audited:
+  <<: *star
+  reset: reset_star $((ROWS / 5)) && constrain_star
+  keyway: run star-audited.yaml
+  rival: duck_star 'INSERT INTO audit (row_count) VALUES (:ROW_COUNT)'
 
 first-load:
   <<: *star
@@ -48,7 +59,7 @@ big-reference: &big
 
 query: &query
   inputs: [sales]
-  reset: reset_star 1000000
+  reset: reset_star $((ROWS / 5))
   pipeline: |
     include: connections.yaml
     references: {customers: {connection: db, table: customer}}
@@ -499,7 +510,7 @@ api-insert:
 
 star-cluster:
   <<: *star
-  reset: reset_star 1000000
+  reset: reset_star $((ROWS / 5))
   start: '"$ROOT/scripts/flink-cluster" start'
   stop: '"$ROOT/scripts/flink-cluster" stop'
   keyway: '"$KEYWAY" run star.yaml --flink-master 127.0.0.1:8081'
