@@ -2,7 +2,9 @@ package dev.keyway.transforms.stream;
 
 import dev.keyway.data.Batch;
 import dev.keyway.data.BatchBuilder;
+import dev.keyway.data.Column;
 import dev.keyway.data.Origins;
+import dev.keyway.data.Rejects;
 import dev.keyway.engine.InlineTask;
 import dev.keyway.engine.Stage;
 import dev.keyway.lookup.StreamJoin;
@@ -39,8 +41,11 @@ final class BatchLookup {
             rows);
     List<PendingRow> missed = new ArrayList<>();
     for (Batch batch : task.take(StreamJoin.MISSING)) {
+      Column keys = join.rule().inputKeys().encode(batch, Rejects.FAIL);
       for (int row = 0; row < batch.size(); row++) {
-        missed.add(rows.get((int) Origins.line(batch.origin(row))));
+        PendingRow pending = rows.get((int) Origins.line(batch.origin(row)));
+        // No member can come for a NULL key.
+        missed.add(keys.isNull(row) ? pending.overdue() : pending);
       }
     }
     outputs.emit(task, receiver);
@@ -60,10 +65,16 @@ final class BatchLookup {
 
   /** Each row's origin is its position in the list, and names no source. */
   private InlineTask run(Stage stage, List<PendingRow> rows) {
-    BatchBuilder builder = new BatchBuilder(plan.input().columns(), rows.size());
-    rows.forEach(pending -> plan.input().write(pending.row(), pending.timestamp(), builder));
     InlineTask task = worker.open(stage);
-    task.accept(builder.build().withOrigins(row -> Origins.of(-1, row)));
+    BatchBuilder builder = new BatchBuilder(plan.input().columns());
+    for (int end = 1; end <= rows.size(); end++) {
+      PendingRow pending = rows.get(end - 1);
+      plan.input().write(pending.row(), pending.timestamp(), builder);
+      if (builder.isFull() || end == rows.size()) {
+        int first = end - builder.size();
+        task.accept(builder.build().withOrigins(row -> Origins.of(-1, first + row)));
+      }
+    }
     task.finish();
     return task;
   }

@@ -15,6 +15,11 @@ import org.apache.beam.sdk.values.Row;
  * @param deadline the processing time at which it stops waiting for its member
  */
 record PendingRow(Row row, long timestamp, long deadline) {
+  /** The same row, which waits no longer. */
+  PendingRow overdue() {
+    return new PendingRow(row, timestamp, Long.MIN_VALUE);
+  }
+
   /** A change to these bytes needs a new version in {@link ShardSummary.VersionedCoder}. */
   static final class PendingRowCoder extends StructuredCoder<PendingRow> {
     private static final long serialVersionUID = 1L;

@@ -3,6 +3,7 @@ package dev.keyway.transforms.stream;
 import dev.keyway.data.KeywayException;
 import dev.keyway.engine.manifest.Failure;
 import dev.keyway.io.Secret;
+import dev.keyway.jdbc.ConnectionPool;
 import dev.keyway.jdbc.OutageRetry;
 import dev.keyway.match.Matcher;
 import java.io.Closeable;
@@ -28,11 +29,10 @@ final class ReloadingMatcher implements Closeable {
   private final Supplier<Matcher> loader;
   private final long refresh;
   private final OutageRetry retry;
-  private final Thread thread;
   private final CountDownLatch firstLoad = new CountDownLatch(1);
+  private final CountDownLatch closed = new CountDownLatch(1);
   private volatile @Nullable Snapshot snapshot;
   private volatile @Nullable String failure;
-  private volatile boolean isClosed;
 
   /** The times are those of {@link System#nanoTime}. */
   private record Snapshot(Matcher matcher, long readAt, long expiresAt) {}
@@ -42,32 +42,40 @@ final class ReloadingMatcher implements Closeable {
     this.loader = loader;
     refresh = settings.refreshOrDefault().toNanos();
     retry = settings.retry();
-    thread = new Thread(this::keepLoading, "keyway-refresh");
-    thread.setDaemon(true);
   }
 
   /** Returns at once, while the first copy is read. */
   static ReloadingMatcher start(String name, Supplier<Matcher> loader, StreamSettings settings) {
     ReloadingMatcher started = new ReloadingMatcher(name, loader, settings);
-    started.thread.start();
+    Thread thread = new Thread(started::keepLoading, "keyway-refresh");
+    thread.setDaemon(true);
+    thread.start();
     return started;
   }
 
   private void keepLoading() {
     boolean isLoaded = tryTo(() -> retry.get(this::load));
     firstLoad.countDown();
+    long afterFailure = Math.min(refresh, LONGEST_PAUSE_AFTER_FAILURE);
     try {
-      while (!isClosed) {
-        TimeUnit.NANOSECONDS.sleep(
-            isLoaded ? refresh : Math.min(refresh, LONGEST_PAUSE_AFTER_FAILURE));
+      while (!closed.await(isLoaded ? refresh : afterFailure, TimeUnit.NANOSECONDS)) {
         isLoaded = tryTo(this::load);
       }
-    } catch (InterruptedException closed) {
+    } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
+    // A load may have outlasted the DoFns, which closed the other connections.
+    ConnectionPool.closeAll();
+  }
+
+  private boolean isClosed() {
+    return closed.getCount() == 0;
   }
 
   private Snapshot load() {
+    if (isClosed()) {
+      throw new CancellationException("the run was stopped");
+    }
     long start = System.nanoTime();
     Matcher matcher = loader.get();
     long end = System.nanoTime();
@@ -80,9 +88,9 @@ final class ReloadingMatcher implements Closeable {
       snapshot = load.get();
       failure = null;
       return true;
-    } catch (RuntimeException | OutOfMemoryError e) {
+    } catch (RuntimeException | Error e) {
       failure = Secret.redact(Failure.explain(e).getMessage());
-      if (!isClosed) {
+      if (!isClosed()) {
         LOG.warn("Cannot read {}: {}", name, failure);
       }
       return false;
@@ -125,9 +133,9 @@ final class ReloadingMatcher implements Closeable {
     return latest == null ? Duration.ZERO : Duration.ofNanos(System.nanoTime() - latest.readAt());
   }
 
+  /** Lets a load that is under way end, since an interrupt can close an embedded database. */
   @Override
   public void close() {
-    isClosed = true;
-    thread.interrupt();
+    closed.countDown();
   }
 }

@@ -15,7 +15,6 @@ import dev.keyway.spill.HeapBudget;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.List;
-import java.util.concurrent.CancellationException;
 
 /** Reads a file, a table or a query as it is now, on a worker. */
 public interface SourceLoader extends Serializable {
@@ -71,9 +70,6 @@ public interface SourceLoader extends Serializable {
   }
 
   private static void requireRoom(Source source, long needed) {
-    if (Thread.currentThread().isInterrupted()) {
-      throw new CancellationException("the run was stopped");
-    }
     long room = HeapBudget.RELOADED_REFERENCE.bytes();
     if (needed > room) {
       throw KeywayException.failed(

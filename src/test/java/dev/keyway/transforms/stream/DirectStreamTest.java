@@ -9,6 +9,7 @@ import static dev.keyway.transforms.TestRows.sales;
 import static dev.keyway.transforms.TestRows.unique;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.containsString;
+import static org.hamcrest.Matchers.greaterThan;
 import static org.hamcrest.Matchers.is;
 import static org.hamcrest.Matchers.startsWith;
 
@@ -24,6 +25,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.apache.beam.runners.direct.DirectOptions;
 import org.apache.beam.sdk.options.PipelineOptions;
 import org.apache.beam.sdk.options.PipelineOptionsFactory;
@@ -124,6 +126,21 @@ class DirectStreamTest extends StreamScenarios {
     expect(outputs.matched(), "1 A Lyon");
     expect(outputs.missing(), "2 zzz");
     run();
+  }
+
+  @Test
+  void aNullKeyDoesNotWait() {
+    script.send(null, "Z").await("1 null null");
+    Lookup lookup =
+        inCustomers.withMissingWait(Duration.standardHours(1)).withMissing(Missing.KEEP);
+    expect(apply(lookup).matched(), "1 null null", "2 Z null");
+    run();
+    assertThat(count("lookup.waited"), is(1L));
+    assertThat(
+        IntStream.range(0, StreamLookup.SHARDS)
+            .filter(shard -> metrics("lookup.waiting." + shard).getGauges().iterator().hasNext())
+            .count(),
+        is(greaterThan(0L)));
   }
 
   @Test

@@ -182,7 +182,8 @@ abstract class StreamScenarios {
 
   @Test
   void aWaitEndsAndSoDoesTheStream() {
-    script.send("B").await("1 B").send("A");
+    // The first sale is late as well.
+    script.watermark(100).at(5).send("B").await("1 B").at(100).send("A");
     LookupResult first =
         apply(
             inCustomers
