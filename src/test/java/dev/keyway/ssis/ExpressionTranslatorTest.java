@@ -21,6 +21,7 @@ import dev.keyway.ssis.model.DataType;
 import dev.keyway.ssis.model.FlowColumn;
 import dev.keyway.ssis.model.Remarks;
 import dev.keyway.ssis.model.Unsupported;
+import dev.keyway.ssis.model.WindowsLocale;
 import dev.keyway.ssis.project.ExpressionTranslator;
 import dev.keyway.ssis.project.ImportedConnections;
 import dev.keyway.ssis.project.SsisPackage;
@@ -194,7 +195,7 @@ class ExpressionTranslatorTest {
 
   @Test
   void failuresAreIgnoredOnlyWhereThePackageSaysSo() {
-    Casts lenient = new Casts(true, true, new Remarks());
+    Casts lenient = new Casts(true, true, WindowsLocale.NONE, new Remarks());
     assertThat(value(translate("ISNULL((DT_I4) code) && ISNULL(n / 0)", lenient)), is("true"));
     assertThat(value(translate("(DT_WSTR, 3) code", lenient)), is("a,b"));
     assertThrows(KeywayException.class, () -> value(translate("(DT_WSTR, 3) code")));
@@ -247,7 +248,8 @@ class ExpressionTranslatorTest {
         sql =
             translate(
                 text.toString(),
-                new Casts(random.nextBoolean(), random.nextBoolean(), new Remarks()));
+                new Casts(
+                    random.nextBoolean(), random.nextBoolean(), WindowsLocale.NONE, new Remarks()));
       } catch (Unsupported refused) {
         continue;
       }

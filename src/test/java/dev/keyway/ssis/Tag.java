@@ -82,4 +82,8 @@ final class Tag {
         .replace("\"", "&quot;")
         .replace("\n", "&#xA;");
   }
+
+  List<Tag> children() {
+    return children;
+  }
 }

@@ -27,6 +27,7 @@ public final class Builtins {
             TextFunctions.values(),
             SearchFunctions.values(),
             JsonFunctions.values(),
+            SpellingFunctions.values(),
             DateFunctions.values())
         .flatMap(Arrays::stream)
         .forEach(function -> BY_NAME.put(function.name(), function));

@@ -4,6 +4,7 @@ import static dev.keyway.data.KeywayException.quote;
 
 import dev.keyway.ssis.controlflow.TaskOrder.Constraint;
 import dev.keyway.ssis.dataflow.DataFlow;
+import dev.keyway.ssis.model.KnownSettings;
 import dev.keyway.ssis.model.Unsupported;
 import dev.keyway.ssis.model.Xml;
 import dev.keyway.ssis.project.SsisPackage;
@@ -43,6 +44,9 @@ public final class ControlFlow {
       source
           .remarks()
           .note("Package configurations are not read: pass their values with -p or --params.");
+    }
+    if (work.isEmpty() && source.remarks().unsupported().isEmpty()) {
+      refuse(source.root(), "it has no task that does anything");
     }
     root.runs(stages(work));
     return root;
@@ -90,6 +94,8 @@ public final class ControlFlow {
     Xml task = scope.task();
     try {
       conversion.run();
+      KnownSettings.refusal(task).ifPresent(reason -> refuse(task, reason));
+      KnownSettings.noteTask(task, source.remarks());
     } catch (Unsupported e) {
       refuse(task, e.reason());
       Assignments.forget(scope);
@@ -114,7 +120,18 @@ public final class ControlFlow {
     Xml task = scope.task();
     String type = task.either("ExecutableType", "CreationName");
     switch (task.data().tag()) {
-      case "pipeline" -> work.add(dataFlow(scope));
+      case "pipeline" -> {
+        if (task.data().all("component").isEmpty()) {
+          source
+              .remarks()
+              .note(
+                  "The data flow "
+                      + quote(task.get("ObjectName"))
+                      + " is empty, so no file runs it.");
+        } else {
+          work.add(dataFlow(scope));
+        }
+      }
       case "SqlTaskData" -> work.addAll(SqlTask.convert(scope));
       case "ExpressionTask" -> Assignments.convert(scope, certain);
       case "ExecutePackageTask" -> work.add(otherPackage(scope));
@@ -154,6 +171,9 @@ public final class ControlFlow {
       }
     }
 
+    if (body.isEmpty() && !loop.forEach.containsKey("move_to")) {
+      refuse(scope.task(), "nothing that it does for a file converts");
+    }
     loop.runs(stages(body));
     if (!loop.onlyWraps()) {
       return loop;
@@ -254,7 +274,8 @@ public final class ControlFlow {
       TaskScope inner = scope.frozen();
       Assignments.forget(inner);
       scope.task().all("Executable").forEach(task -> setAside(inner.enter(task)));
-    } else if (!flows.containsKey(scope.task())) {
+    } else if (!flows.containsKey(scope.task())
+        && !scope.task().data().all("component").isEmpty()) {
       idle.add(dataFlow(scope.frozen()));
     }
   }

@@ -10,13 +10,19 @@ import dev.keyway.ssis.project.Meaning;
 import dev.keyway.ssis.project.TaskScope;
 import dev.keyway.ssis.project.Template;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Converts a Foreach File loop, and the task that moves each file away at its end. */
 public final class FileLoop {
   /** What the loop's variable holds, by FileNameRetrievalType. */
   private static final List<String> PARAMETERS = List.of("file", "file_name", "file_stem");
+
+  /** A parameter, a letter, or a character that would start something in a glob. */
+  private static final Pattern PATTERN_PART = Pattern.compile("\\$\\{[^}]*}|[\\p{Lu}\\p{Ll}\\[{]");
 
   private final TaskScope scope;
   private final Xml enumerator;
@@ -50,8 +56,33 @@ public final class FileLoop {
     for (Xml mapping : scope.task().all("ForEachVariableMapping")) {
       scope.assign(mapping.get("VariableName"), new Meaning.Slot(parameter, Meaning.Origin.GIVEN));
     }
-    forEach.put("file", folder + "/" + (pattern.matches("\\*\\.\\*|") ? "*" : pattern));
+    forEach.put("file", folder + "/" + (pattern.matches("\\*\\.\\*|") ? "*" : inAnyCase(pattern)));
     return scope.looping(folder);
+  }
+
+  /**
+   * A glob that matches a Windows pattern's letters in any case, and its brackets as themselves.
+   */
+  private String inAnyCase(String pattern) {
+    if (pattern.contains("${")) {
+      scope
+          .remarks()
+          .note("A parameter in a file pattern is matched in its own case; SSIS ignored case.");
+    }
+    return PATTERN_PART
+        .matcher(pattern)
+        .replaceAll(
+            part -> {
+              String text = part.group();
+              String lower = text.toLowerCase(Locale.ROOT);
+              String upper = text.toUpperCase(Locale.ROOT);
+              return Matcher.quoteReplacement(
+                  text.startsWith("$")
+                      ? text
+                      : "["
+                          + (lower.equals(upper) || upper.length() > 1 ? text : lower + upper)
+                          + "]");
+            });
   }
 
   private String stored(String setting) {

@@ -38,6 +38,9 @@ final class SqlTask {
 
   /** One statement, or one for each table that the task empties or variable that it sets. */
   static List<Statement> convert(TaskScope scope) {
+    if (!TaskOrder.isSql(scope.task())) {
+      throw new Unsupported("Keyway has no such task");
+    }
     return new SqlTask(scope).statements();
   }
 

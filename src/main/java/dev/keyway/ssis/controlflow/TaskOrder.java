@@ -105,7 +105,10 @@ final class TaskOrder {
     return tasks.stream().sorted(Comparator.comparing(TaskOrder::isSql)).toList();
   }
 
+  /** The maintenance tasks, such as a backup, keep their settings in the same element. */
   static boolean isSql(Xml task) {
-    return task.data().tag().equals("SqlTaskData");
+    return task.data().tag().equals("SqlTaskData")
+        && task.either("ExecutableType", "CreationName")
+            .matches("(?i).*(ExecuteSQLTask|TSQLExecuteTask).*");
   }
 }

@@ -7,6 +7,7 @@ import dev.keyway.ssis.expression.SqlExpression;
 import dev.keyway.ssis.model.ComponentKind;
 import dev.keyway.ssis.model.DataType;
 import dev.keyway.ssis.model.FlowColumn;
+import dev.keyway.ssis.model.KnownSettings;
 import dev.keyway.ssis.model.Unsupported;
 import dev.keyway.ssis.model.Xml;
 import dev.keyway.ssis.project.ExpressionTranslator;
@@ -58,6 +59,7 @@ public final class DataFlow {
       if (flow.graph.components().size() > MOST_COMPONENTS) {
         throw new Unsupported("it has more than " + MOST_COMPONENTS + " components");
       }
+      flow.refuseOtherExpressions();
       flow.graph.inOrder().forEach(flow::convertOrMark);
       flow.counts.forEach(
           (variable, name) -> scope.assign(variable, new Meaning.Slot(name, Meaning.Origin.RUN)));
@@ -66,6 +68,17 @@ public final class DataFlow {
     }
     flow.steps.countUnread(scope.owner().parameters());
     return flow;
+  }
+
+  /** An expression for a column or an output, say, belongs to none of the components. */
+  private void refuseOtherExpressions() {
+    for (String path : scope.task().propertyExpressions().keySet()) {
+      if (path.startsWith("[")
+          && graph.components().stream()
+              .noneMatch(component -> path.startsWith("[" + component.name() + "].["))) {
+        throw new Unsupported("an expression sets " + quote(path));
+      }
+    }
   }
 
   private void convertOrMark(Component component) {
@@ -97,6 +110,9 @@ public final class DataFlow {
       if (!FOLLOWED_PROPERTY.matcher(property).matches()) {
         throw new Unsupported("an expression sets its property " + quote(property));
       }
+    }
+    if (component.kind() != ComponentKind.OTHER) {
+      KnownSettings.checkComponent(component.xml());
     }
     switch (component.kind()) {
       case SOURCE -> SourceComponents.convert(this, component);
@@ -213,6 +229,11 @@ public final class DataFlow {
   FlowColumn redefine(PathRows rows, Xml inputColumn) {
     FlowColumn old = rows.column(inputColumn);
     return rows.define(Component.lineage(inputColumn), old.name(), old.type(), graph.used());
+  }
+
+  /** The casts of a component's column or output. */
+  Casts casts(Component component, Xml column) {
+    return Casts.of(column, scope.locale().within(component.xml()), scope.remarks());
   }
 
   /** Translates the expression of a derived column or of a split's output. */

@@ -43,7 +43,7 @@ final class Derivations {
     Map<String, String> derived = new LinkedHashMap<>();
     for (int i = 0; i < columns.size(); i++) {
       Xml column = columns.get(i);
-      Casts casts = Casts.of(column, flow.scope().remarks());
+      Casts casts = flow.casts(component, column);
       SqlExpression value = flow.expression(column, input, casts);
       FlowColumn target = i < replaced ? flow.redefine(rows, column) : flow.define(rows, column);
       boolean lengthMatters = Disposition.onTruncation(column) != Disposition.FAIL;
@@ -71,7 +71,7 @@ final class Derivations {
       FlowColumn source = input.column(Component.idIn(column.get(sourceProperty)));
       DataType type = DataType.ofColumn(column);
       SqlExpression value =
-          Casts.of(column, flow.scope().remarks()).convert(SqlExpression.column(source), type);
+          flow.casts(component, column).convert(SqlExpression.column(source), type);
       if (value.equals(SqlExpression.column(source))) {
         rows.track(Component.lineage(column), source);
       } else {

@@ -108,9 +108,6 @@ final class Destinations {
     if (format.isRagged()) {
       throw new Unsupported("its file has fixed-width columns");
     }
-    if (!component.xml().flag("Overwrite")) {
-      throw new Unsupported("it appends to its file, and Keyway replaces a file whole");
-    }
     if (!component.xml().get("Header").isBlank()) {
       throw new Unsupported("it writes a text of its own above the rows");
     }
@@ -125,15 +122,60 @@ final class Destinations {
     if (!format.hasHeader()) {
       write.put("header", false);
     }
-    flow.note(
-        "A text file is written with ISO 8601 dates, a decimal point, line feeds, and quotes only"
-            + " where they are needed. Its name must end in .csv, .tsv, .txt or .dat.");
+    spelling(flow, format, write);
+    if (!component.xml().flag("Overwrite")) {
+      write.put("mode", "append");
+      flow.note("A file that is appended to gets its header once; SSIS wrote one in every run.");
+    }
     file(
         flow,
         component,
+        spelled(flow, component),
         format.names(),
         column -> Component.externalName(component.input(), column),
         write);
+  }
+
+  private static void spelling(DataFlow flow, FlatFileFormat format, Map<String, Object> write) {
+    if (!format.quote().equals("\"")) {
+      write.put("quote", format.quote().isEmpty() ? "none" : format.quote());
+    }
+    if (format.quote().isEmpty()) {
+      flow.note(
+          "Without a text qualifier, a value that holds the delimiter or a line break fails the run; SSIS wrote it, and broke the row.");
+    } else if (format.qualifiesAll()) {
+      write.put("quote_all", true);
+      flow.note("A quote inside a value is doubled, and NULL is written without quotes.");
+    } else {
+      flow.note("Quotes are written where a value needs them, and not by column.");
+    }
+    if (format.endsRowsWithCrLf()) {
+      write.put("line_end", "crlf");
+    }
+    if (format.locale().hasDecimalComma()) {
+      write.put("decimal_separator", ",");
+    }
+    write.put("date_format", "yyyy-MM-dd");
+    flow.note(
+        "A text file's name must end in .csv, .tsv, .txt or .dat. Its fractions have no more digits than their values.");
+  }
+
+  /** The input, with booleans and GUIDs as the text that SSIS writes for them. */
+  private static PathRows spelled(DataFlow flow, Component component) {
+    PathRows input = flow.input(component);
+    PathRows rows = input.copy();
+    Map<String, String> texts = new LinkedHashMap<>();
+    for (Xml column : component.inputColumns()) {
+      FlowColumn value = input.column(column);
+      if (value.type().is(Kind.BOOLEAN) || value.type().is(Kind.UUID)) {
+        texts.put(
+            flow.redefine(rows, column).name(),
+            flow.casts(component, column)
+                .convert(SqlExpression.column(value), DataType.TEXT)
+                .text());
+      }
+    }
+    return flow.steps().derive(component.name() + " text", rows, texts);
   }
 
   static void cache(DataFlow flow, Component component) {
@@ -143,7 +185,13 @@ final class Destinations {
             .filter(name -> !name.isEmpty())
             .toList();
     Map<String, Object> write = Map.of("file", cacheFile(flow, component));
-    file(flow, component, names, column -> column.get("CacheColumnName"), write);
+    file(
+        flow,
+        component,
+        flow.input(component),
+        names,
+        column -> column.get("CacheColumnName"),
+        write);
     component.outputs().forEach(output -> flow.give(output, flow.input(component)));
   }
 
@@ -169,10 +217,11 @@ final class Destinations {
   private static void file(
       DataFlow flow,
       Component component,
+      PathRows input,
       List<String> names,
       Function<Xml, String> target,
       Map<String, Object> write) {
-    PathRows rows = flow.input(component).copy();
+    PathRows rows = input.copy();
     Map<String, FlowColumn> mapped = new HashMap<>();
     component
         .inputColumns()

@@ -3,36 +3,16 @@ package dev.keyway.ssis.dataflow;
 import dev.keyway.ssis.expression.SqlExpression;
 import dev.keyway.ssis.model.DataType;
 import dev.keyway.ssis.model.Unsupported;
+import dev.keyway.ssis.model.WindowsLocale;
 import dev.keyway.ssis.model.Xml;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The layout that a Flat File connection manager describes. */
 record FlatFileFormat(Xml xml) {
   private static final Pattern ESCAPE = Pattern.compile("_x([0-9A-Fa-f]{4})_");
-
-  /** The primary languages, in a Windows locale id, that write a decimal comma. */
-  private static final Set<Integer> COMMA_LANGUAGES =
-      Set.of(
-          0x02, 0x03, 0x05, 0x06, 0x07, 0x08, 0x0a, 0x0b, 0x0c, 0x0e, 0x0f, 0x10, 0x13, 0x14, 0x15,
-          0x16, 0x18, 0x19, 0x1a, 0x1b, 0x1c, 0x1d, 0x1f, 0x21, 0x22, 0x23, 0x24, 0x25, 0x26, 0x27,
-          0x2a);
-
-  /** Switzerland's and those of Mexico, Central America, Peru and the US, which write a point. */
-  private static final Set<Integer> POINT_LOCALES =
-      Set.of(2055, 2064, 2058, 4106, 6154, 7178, 10250, 17418, 18442, 19466, 20490, 21514, 22538);
-
-  /** The short date of common locales, by pattern. */
-  private static final Map<String, Set<Integer>> DATE_LOCALES =
-      Map.of(
-          "M/d/yyyy", Set.of(1033),
-          "d/M/yyyy", Set.of(1034, 1036, 1040, 1046, 1066, 2057, 2058, 3081, 3082, 5129, 6153),
-          "d.M.yyyy", Set.of(1029, 1031, 1035, 1044, 1045, 1049, 1055, 2055, 3079),
-          "d-M-yyyy", Set.of(1030, 1043));
+  private static final int FORMAT_OF_2012 = 6;
 
   FlatFileFormat {
     boolean delimited = xml.get("Format").equals("Delimited");
@@ -117,18 +97,26 @@ record FlatFileFormat(Xml xml) {
     return xml.number("HeaderRowsToSkip") + (hasHeader() ? 1 : 0) + xml.number("DataRowsToSkip");
   }
 
-  boolean hasDecimalComma() {
-    int locale = xml.number("LocaleID");
-    return COMMA_LANGUAGES.contains(locale & 0x3ff) && !POINT_LOCALES.contains(locale);
+  WindowsLocale locale() {
+    return WindowsLocale.NONE.within(xml);
   }
 
-  /** How its locale writes a date, which SSIS reads beside ISO 8601. */
-  Optional<String> dateFormat() {
-    int locale = xml.number("LocaleID");
-    return DATE_LOCALES.entrySet().stream()
-        .filter(format -> format.getValue().contains(locale))
-        .map(Map.Entry::getKey)
-        .findFirst();
+  /** Whether a line break ends a row that still lacks fields, as it does from SSIS 2012 on. */
+  boolean padsShortRows(Xml root) {
+    String setting = "AlwaysCheckForRowDelimiters";
+    return xml.has(setting)
+        ? xml.flag(setting)
+        : root.number("PackageFormatVersion") >= FORMAT_OF_2012;
+  }
+
+  boolean endsRowsWithCrLf() {
+    List<Xml> columns = xml.all("FlatFileColumn");
+    return delimiter(columns.get(columns.size() - 1)).equals("\r\n");
+  }
+
+  /** Whether a destination puts the text qualifier round every column. */
+  boolean qualifiesAll() {
+    return xml.all("FlatFileColumn").stream().allMatch(column -> column.flag("TextQualified"));
   }
 
   private static String unescaped(String text) {

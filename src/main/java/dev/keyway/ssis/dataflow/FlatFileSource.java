@@ -8,12 +8,16 @@ import dev.keyway.ssis.model.Disposition;
 import dev.keyway.ssis.model.FlowColumn;
 import dev.keyway.ssis.model.Remarks;
 import dev.keyway.ssis.model.Unsupported;
+import dev.keyway.ssis.model.WindowsLocale;
 import dev.keyway.ssis.model.Xml;
 import dev.keyway.ssis.project.ConnectionManager;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Converts the Flat File source. As in SSIS, the columns are taken by position. */
 final class FlatFileSource {
@@ -21,12 +25,17 @@ final class FlatFileSource {
   private static final String NO_DELIMITER = "\037";
 
   private static final FlowColumn LINE = new FlowColumn("whole_line", DataType.TEXT);
+  private static final FlowColumn RAW = new FlowColumn("raw", DataType.TEXT);
+  private static final FlowColumn ERROR = new FlowColumn("error", DataType.TEXT);
 
   private final DataFlow flow;
   private final Component component;
   private final PathRows rows = new PathRows("");
   private final Map<String, String> types = new LinkedHashMap<>();
   private final Map<String, String> cleaned = new LinkedHashMap<>();
+
+  /** The conditions under which SSIS redirects a row for a field that would be cut. */
+  private final List<String> tooLong = new ArrayList<>();
 
   private FlatFileSource(DataFlow flow, Component component) {
     this.flow = flow;
@@ -74,9 +83,22 @@ final class FlatFileSource {
     }
 
     PathRows given = flow.steps().start(component.name(), "read", rows, read);
-    if (component.outputColumns().stream().anyMatch(Disposition::redirects)) {
-      redirectLines();
+    List<PathRows> bad = new ArrayList<>();
+    if (component.outputColumns().stream()
+        .anyMatch(column -> Disposition.onError(column) == Disposition.REDIRECT)) {
+      bad.add(flow.steps().output("errors", errorColumns()));
     }
+    if (!tooLong.isEmpty()) {
+      given =
+          flow.steps()
+              .add(
+                  component.name() + " lengths",
+                  "split",
+                  given,
+                  Map.of("too_long", String.join(" OR ", tooLong)));
+      bad.add(asLines(flow.steps().output("too_long", given), format));
+    }
+    redirect(bad);
     flow.give(
         component.output(), flow.steps().derive(component.name() + " fields", given, cleaned));
   }
@@ -93,11 +115,26 @@ final class FlatFileSource {
       read.put("header_row", format.linesBeforeData());
     }
     // A later conversion reads the file's text by these too.
-    if (format.hasDecimalComma() && flow.graph().hasColumnOfType("r[48]|numeric|decimal|cy")) {
+    if (format.locale().hasDecimalComma()
+        && flow.graph().hasColumnOfType("r[48]|numeric|decimal|cy")) {
       read.put("decimal_separator", ",");
     }
     if (flow.graph().hasColumnOfType("date|dbDate|dbTimeStamp2?")) {
-      format.dateFormat().ifPresent(pattern -> read.put("date_format", pattern));
+      format
+          .locale()
+          .dateFormat()
+          .ifPresent(
+              pattern -> {
+                read.put("date_format", pattern);
+                read.put("first_year", WindowsLocale.FIRST_YEAR);
+              });
+    }
+    if (!format.delimiter().isEmpty()) {
+      if (format.padsShortRows(flow.scope().owner().root())) {
+        read.put("short_rows", "pad");
+      }
+      flow.note(
+          "A line with more fields than columns is a bad row; SSIS put the rest into the last column.");
     }
     read.put("columns", format.isRagged() ? List.of(LINE.name()) : format.names());
   }
@@ -112,7 +149,8 @@ final class FlatFileSource {
     FlowColumn defined = flow.define(rows, column);
     DataType type = defined.type().is(Kind.TEXT) ? DataType.TEXT : defined.type();
     cleaned.put(
-        defined.name(), Casts.of(column, flow.scope().remarks()).convert(field, type).text());
+        defined.name(),
+        Casts.of(column, format.locale(), flow.scope().remarks()).convert(field, type).text());
     flow.note("A blank number or date in a fixed-width file is NULL.");
   }
 
@@ -120,12 +158,14 @@ final class FlatFileSource {
     String name = Component.externalName(component.output(), column);
     DataType declared = DataType.ofColumn(column);
     DataType type = declared.is(Kind.DECIMAL) ? DataType.of(Kind.DECIMAL) : declared;
-    Casts casts = Casts.of(column, flow.scope().remarks());
+    // The file's own settings say how its text is spelled.
+    Casts casts = Casts.of(column, WindowsLocale.NONE, flow.scope().remarks());
     SqlExpression value =
         SqlExpression.column(rows.define(Component.lineage(column), name, type, Set.of()));
     SqlExpression result = value;
     if (type.is(Kind.TEXT)) {
       result = casts.truncationIgnored() ? casts.convert(value.as(DataType.TEXT), type) : value;
+      limit(column, value);
     } else if (casts.errorsIgnored()) {
       result = casts.convert(value.as(DataType.TEXT), type);
     } else {
@@ -148,6 +188,15 @@ final class FlatFileSource {
     }
   }
 
+  private void limit(Xml column, SqlExpression text) {
+    int length = column.number("length");
+    if (length > 0 && Disposition.onTruncation(column) == Disposition.REDIRECT) {
+      tooLong.add("CHAR_LENGTH(" + text.text() + ") > " + length);
+    } else if (length > 0 && Disposition.onTruncation(column) == Disposition.FAIL) {
+      flow.note("A field longer than its SSIS column is read whole; in SSIS it failed the run.");
+    }
+  }
+
   /** Unless it retains nulls, SSIS reads an empty field as the empty string, zero or false. */
   private SqlExpression orBlank(SqlExpression field, SqlExpression value) {
     DataType type = value.type();
@@ -162,17 +211,62 @@ final class FlatFileSource {
         : SqlExpression.choice(field.test("IS NULL"), blank, value);
   }
 
-  private void redirectLines() {
-    flow.note("A field longer than its SSIS column is read whole, and is not redirected.");
+  /** The columns of a read's errors. */
+  private PathRows errorColumns() {
     PathRows lines = new PathRows("");
     lines.add(new FlowColumn("file", DataType.TEXT));
     lines.add(new FlowColumn("line", DataType.INT));
-    for (Xml column :
-        component.errorOutput().map(out -> out.all("outputColumn")).orElse(List.of())) {
+    lines.add(RAW);
+    lines.add(ERROR);
+    return lines;
+  }
+
+  /** Rows as a read's errors show them. */
+  private PathRows asLines(PathRows cut, @Nullable FlatFileFormat format) {
+    flow.note("A row that is redirected for a long field is put together again from its fields.");
+    List<String> names =
+        format == null ? rows.columns().stream().map(FlowColumn::name).toList() : format.names();
+    String delimiter = SqlExpression.string(format == null ? "," : format.delimiter()).text();
+    PathRows lines = cut.copy();
+    FlowColumn raw = lines.addOwn(RAW.name(), RAW.type());
+    FlowColumn error = lines.addOwn(ERROR.name(), ERROR.type());
+    Map<String, String> derived = new LinkedHashMap<>();
+    derived.put(
+        raw.name(),
+        names.stream()
+            .map(SqlExpression::identifier)
+            .collect(Collectors.joining(", " + delimiter + ", ", "CONCAT(", ", '')")));
+    derived.put(error.name(), "'a field is longer than its column'");
+    return rawAndError(
+        flow.steps().derive(component.name() + " long lines", lines, derived), raw, error);
+  }
+
+  private PathRows rawAndError(PathRows lines, FlowColumn raw, FlowColumn error) {
+    Map<String, FlowColumn> columns = new LinkedHashMap<>();
+    columns.put(RAW.name(), raw);
+    columns.put(ERROR.name(), error);
+    return flow.steps().select(component.name() + " bad lines", lines, columns);
+  }
+
+  /** Feeds the error output with the unreadable lines, the long ones, or both. */
+  private void redirect(List<PathRows> bad) {
+    if (bad.isEmpty() || component.errorOutput().isEmpty()) {
+      return;
+    }
+    PathRows lines =
+        bad.size() == 1
+            ? bad.get(0)
+            : flow.steps()
+                .union(
+                    component.name() + " errors",
+                    bad.get(1),
+                    List.of(rawAndError(bad.get(0), RAW, ERROR), bad.get(1)));
+    Xml output = component.errorOutput().get();
+    for (Xml column : output.all("outputColumn")) {
       if (column.number("specialFlags") == 0) {
-        lines.track(Component.lineage(column), new FlowColumn("raw", DataType.TEXT));
+        lines.track(Component.lineage(column), RAW);
       }
     }
-    ErrorRows.redirect(flow, component, lines);
+    ErrorRows.give(flow, output, lines, Map.of());
   }
 }

@@ -9,6 +9,7 @@ import dev.keyway.ssis.model.Remarks;
 import dev.keyway.ssis.model.Unsupported;
 import dev.keyway.ssis.model.Xml;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,7 +20,10 @@ final class Groupings {
 
   private Groupings() {}
 
-  /** A sort is kept only for the duplicates that it removes. */
+  /**
+   * A Merge Join needs no order, so a sort before one is kept only for the duplicates that it
+   * removes.
+   */
   static void sort(DataFlow flow, Component component) {
     PathRows input = flow.input(component);
     PathRows rows = input.untracked();
@@ -43,9 +47,42 @@ final class Groupings {
         .reader(component.output())
         .filter(next -> next.kind() == ComponentKind.MERGE_JOIN)
         .isEmpty()) {
-      flow.note("A Sort's order is not kept: Keyway has no step that needs one.");
+      rows = ordered(flow, component, input, rows);
     }
     flow.give(component.output(), rows);
+  }
+
+  /** SSIS puts NULL first, and orders text by its letters before their case, lower case first. */
+  private static PathRows ordered(DataFlow flow, Component sort, PathRows input, PathRows given) {
+    PathRows rows = given.copy();
+    List<Xml> keys = new ArrayList<>(sort.inputColumns());
+    keys.removeIf(column -> column.number("NewSortKeyPosition") == 0);
+    keys.sort(Comparator.comparing(column -> Math.abs(column.number("NewSortKeyPosition"))));
+    Map<String, String> folded = new LinkedHashMap<>();
+    List<String> order = new ArrayList<>();
+    for (Xml key : keys) {
+      FlowColumn column = input.column(key);
+      boolean ascends = key.number("NewSortKeyPosition") > 0;
+      boolean isText = column.type().is(Kind.TEXT);
+      order.add(
+          SqlExpression.identifier(isText ? upper(column, rows, folded) : column.name())
+              + (ascends ? " nulls first" : " desc nulls last"));
+      if (isText) {
+        flow.note(
+            "A sort orders accents and punctuation by code point; SSIS used the package's locale.");
+        if ((key.number("NewComparisonFlags") & IGNORE_CASE) == 0) {
+          order.add(SqlExpression.identifier(column.name()) + (ascends ? " desc" : ""));
+        }
+      }
+    }
+    return order.isEmpty()
+        ? given
+        : flow.steps()
+            .add(
+                sort.name(),
+                "sort",
+                flow.steps().derive(sort.name() + " order", rows, folded),
+                order);
   }
 
   private static String key(
@@ -60,6 +97,11 @@ final class Groupings {
     if (flags != IGNORE_CASE) {
       throw new Unsupported("it compares text with options other than ignoring case");
     }
+    return upper(column, rows, folded);
+  }
+
+  /** Adds a column in upper case, and returns its name. */
+  private static String upper(FlowColumn column, PathRows rows, Map<String, String> folded) {
     FlowColumn upper = rows.addOwn(column.name() + "_upper", column.type());
     folded.put(
         upper.name(),

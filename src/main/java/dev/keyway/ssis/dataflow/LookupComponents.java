@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Converts the Lookup, keeping SSIS's behaviour where Keyway's defaults differ. */
 final class LookupComponents {
@@ -124,6 +125,14 @@ final class LookupComponents {
         : side(column.name()) + " = " + side(referenceColumn);
   }
 
+  /** Compares text keys as SQL Server's default collation does. */
+  static void ignoreCase(DataFlow flow, Stream<FlowColumn> keys, Map<String, Object> lookup) {
+    if (keys.anyMatch(key -> key.type().is(Kind.TEXT))) {
+      flow.note(Remarks.COLLATION);
+      lookup.put("ignore", "case");
+    }
+  }
+
   private static String side(String name) {
     return name.equals(name.strip()) && name.matches("[^=<>!\"\\[\\]]+")
         ? name
@@ -211,7 +220,12 @@ final class LookupComponents {
     }
     flow.note("A lookup without a full cache does not see the rows that the same run writes.");
     if (!custom) {
-      flow.note(Remarks.COLLATION);
+      ignoreCase(
+          flow,
+          component.inputColumns().stream()
+              .filter(column -> !column.get("JoinToReferenceColumn").isEmpty())
+              .map(input::column),
+          lookup);
       lookup.put("strategy", "query");
     }
     if (!custom && xml.number("CacheType") == 2) {

@@ -3,7 +3,6 @@ package dev.keyway.ssis.dataflow;
 import dev.keyway.ssis.expression.SqlExpression;
 import dev.keyway.ssis.model.DataType;
 import dev.keyway.ssis.model.FlowColumn;
-import dev.keyway.ssis.model.Remarks;
 import dev.keyway.ssis.model.Unsupported;
 import dev.keyway.ssis.model.Xml;
 import dev.keyway.ssis.project.SqlText;
@@ -108,7 +107,7 @@ final class SlowlyChangingDimension {
     if (!fails) {
       lookup.put("missing", "redirect");
     }
-    flow.note(Remarks.COLLATION);
+    LookupComponents.ignoreCase(flow, columns(KEY).map(input::column), lookup);
     flow.note(
         "A dimension is compared as it stood before the run, so a key that comes twice is added twice.");
     PathRows rows = flow.steps().add(component.name(), "lookup", compared, lookup);

@@ -3,7 +3,6 @@ package dev.keyway.ssis.dataflow;
 import static dev.keyway.data.KeywayException.quote;
 
 import dev.keyway.data.Type.Kind;
-import dev.keyway.ssis.expression.Casts;
 import dev.keyway.ssis.expression.SqlExpression;
 import dev.keyway.ssis.expression.SsisSyntax;
 import dev.keyway.ssis.model.DataType;
@@ -48,7 +47,7 @@ final class SourceComponents {
       }
       if (stored.kind() != type.kind() && flow.graph().isUsed(column)) {
         SqlExpression value = SqlExpression.column(new FlowColumn(name, stored));
-        converted.put(name, Casts.of(column, flow.scope().remarks()).convert(value, type).text());
+        converted.put(name, flow.casts(component, column).convert(value, type).text());
       }
     }
     if (!types.isEmpty()) {

@@ -1,7 +1,6 @@
 package dev.keyway.ssis.dataflow;
 
 import dev.keyway.data.Type.Kind;
-import dev.keyway.ssis.expression.Casts;
 import dev.keyway.ssis.expression.SqlExpression;
 import dev.keyway.ssis.model.Disposition;
 import dev.keyway.ssis.model.NameAllocator;
@@ -70,8 +69,7 @@ final class Splits {
     SqlExpression undecided = null;
     SqlExpression reached = null;
     for (Xml output : outputs) {
-      SqlExpression condition =
-          flow.expression(output, input, Casts.of(output, flow.scope().remarks()));
+      SqlExpression condition = flow.expression(output, input, flow.casts(component, output));
       if (!condition.type().is(Kind.BOOLEAN)) {
         throw new Unsupported("one of its conditions is not a boolean");
       }

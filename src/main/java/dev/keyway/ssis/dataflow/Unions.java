@@ -21,6 +21,10 @@ final class Unions {
     if (inputs.isEmpty()) {
       throw new Unsupported("nothing is connected to its inputs");
     }
+    if (component.outputs().stream().anyMatch(output -> output.flag("isSorted"))) {
+      flow.note(
+          "A Merge is a union, which does not interleave its inputs in order; add a sort where that matters.");
+    }
     PathRows united = new PathRows("");
     List<Branch> branches = new ArrayList<>();
     inputs.forEach(input -> branches.add(new Branch(flow.input(input), new LinkedHashMap<>())));

@@ -5,7 +5,9 @@ import dev.keyway.ssis.model.DataType;
 import dev.keyway.ssis.model.Disposition;
 import dev.keyway.ssis.model.Remarks;
 import dev.keyway.ssis.model.Unsupported;
+import dev.keyway.ssis.model.WindowsLocale;
 import dev.keyway.ssis.model.Xml;
+import java.util.UUID;
 
 /**
  * Converts values as SSIS does: to a whole number by rounding half to even, to a decimal by cutting
@@ -14,8 +16,10 @@ import dev.keyway.ssis.model.Xml;
  *
  * @param errorsIgnored whether a value that does not convert becomes NULL
  * @param truncationIgnored whether text that is too long is cut
+ * @param locale how text spells numbers and dates
  */
-public record Casts(boolean errorsIgnored, boolean truncationIgnored, Remarks remarks) {
+public record Casts(
+    boolean errorsIgnored, boolean truncationIgnored, WindowsLocale locale, Remarks remarks) {
   private static final SqlExpression DAY_ZERO =
       SqlExpression.constant("TIMESTAMP '1899-12-30 00:00:00'", DataType.TIMESTAMP);
   private static final SqlExpression SECOND = SqlExpression.constant("second", DataType.TEXT);
@@ -23,15 +27,16 @@ public record Casts(boolean errorsIgnored, boolean truncationIgnored, Remarks re
       SqlExpression.constant("86400E0", DataType.DOUBLE);
 
   /** The casts of a column or output, by what it is set to do on an error and a truncation. */
-  public static Casts of(Xml column, Remarks remarks) {
+  public static Casts of(Xml column, WindowsLocale locale, Remarks remarks) {
     return new Casts(
         Disposition.onError(column) == Disposition.IGNORE,
         Disposition.onTruncation(column) == Disposition.IGNORE,
+        column.flag("FastParse") ? WindowsLocale.NONE : locale,
         remarks);
   }
 
   public static Casts strict(Remarks remarks) {
-    return new Casts(false, false, remarks);
+    return new Casts(false, false, WindowsLocale.NONE, remarks);
   }
 
   public SqlExpression convert(SqlExpression value, DataType target) {
@@ -40,7 +45,7 @@ public record Casts(boolean errorsIgnored, boolean truncationIgnored, Remarks re
       return limited(text(value), target);
     }
     if (target.isNumber()) {
-      return number(value, target);
+      return number(source.is(Kind.TEXT) ? numberText(value) : value, target);
     }
     if (source.kind() == target.kind()) {
       return value;
@@ -57,13 +62,38 @@ public record Casts(boolean errorsIgnored, boolean truncationIgnored, Remarks re
           SqlExpression.call("DATEADD", DataType.TIMESTAMP, SECOND, seconds, DAY_ZERO), target);
     }
     if (source.is(Kind.TEXT) && target.hasDate()) {
-      remarks.note(Remarks.ISO_DATES);
+      return cast(dateText(value), target);
     }
     boolean temporal = source.hasDate() && (target.hasDate() || target.is(Kind.TIME));
     if (temporal || (source.is(Kind.TEXT) && !target.is(Kind.BYTES))) {
       return cast(value, target);
     }
     throw refusal(source, target);
+  }
+
+  private SqlExpression dateText(SqlExpression text) {
+    remarks.note(Remarks.ISO_DATES);
+    return locale
+        .dateFormat()
+        .map(
+            pattern ->
+                SqlExpression.call(
+                    "WITH_DATE_FORMAT",
+                    text.type(),
+                    text,
+                    SqlExpression.string(pattern),
+                    SqlExpression.integer(WindowsLocale.FIRST_YEAR)))
+        .orElse(text);
+  }
+
+  private SqlExpression numberText(SqlExpression text) {
+    return locale.equals(WindowsLocale.NONE)
+        ? text
+        : SqlExpression.call(
+            "WITH_DECIMAL_SEPARATOR",
+            text.type(),
+            text,
+            SqlExpression.string(locale.decimalSeparator()));
   }
 
   private SqlExpression text(SqlExpression value) {
@@ -88,6 +118,15 @@ public record Casts(boolean errorsIgnored, boolean truncationIgnored, Remarks re
               SqlExpression.string("T"),
               SqlExpression.string(" "));
       case DATE -> plainText(value).as(DataType.text(10));
+      case DECIMAL, DOUBLE ->
+          locale.hasDecimalComma()
+              ? SqlExpression.call(
+                  "REPLACE",
+                  DataType.TEXT,
+                  plainText(value),
+                  SqlExpression.string("."),
+                  SqlExpression.string(","))
+              : plainText(value);
       case BYTES -> throw refusal(value.type(), DataType.TEXT);
       default -> plainText(value);
     };

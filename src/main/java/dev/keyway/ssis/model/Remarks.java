@@ -8,10 +8,10 @@ public final class Remarks {
   public static final String TRAILING_SPACES =
       "SSIS counts trailing spaces when it compares text; Keyway does not.";
   public static final String ISO_DATES =
-      "A date in text must be ISO 8601 or fit its file's date_format; SSIS took further forms.";
+      "A date in text must be ISO 8601, name its month in English, or be the short date of a common locale; SSIS took further forms.";
   public static final String COLLATION =
-      "Keys are compared case-sensitively. Without a full cache SSIS used the database's"
-          + " collation: add ignore: case if that ignores case.";
+      "Without a full cache SSIS compared keys by the database's collation, which by default ignores case."
+          + " Remove ignore: case if yours does not, or add accents to it.";
 
   private final Set<String> notes = new LinkedHashSet<>();
   private final Set<String> unsupported = new LinkedHashSet<>();

@@ -12,6 +12,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import javax.xml.XMLConstants;
 import javax.xml.parsers.ParserConfigurationException;
@@ -69,6 +70,10 @@ public final class Xml {
 
   public String text() {
     return text.toString();
+  }
+
+  Set<String> settingNames() {
+    return settings.keySet();
   }
 
   public boolean has(String setting) {

@@ -8,6 +8,7 @@ import dev.keyway.ssis.model.DataType;
 import dev.keyway.ssis.model.NameAllocator;
 import dev.keyway.ssis.model.Remarks;
 import dev.keyway.ssis.model.Unsupported;
+import dev.keyway.ssis.model.WindowsLocale;
 import dev.keyway.ssis.model.Xml;
 import dev.keyway.ssis.project.Meaning.Formula;
 import dev.keyway.ssis.project.Meaning.Origin;
@@ -23,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * What one task sees: its variables, and what the tasks before it have assigned to them.
  *
  * @param variables innermost first
+ * @param locale its own, or that of the nearest container that has one
  * @param assigned shared by all of a package's scopes, and updated in the tasks' order
  * @param loopFolder null outside a loop; the folder of a file loop; empty in any other loop
  */
@@ -30,13 +32,15 @@ public record TaskScope(
     SsisPackage owner,
     Xml task,
     List<Variable> variables,
+    WindowsLocale locale,
     Map<Variable, Meaning> assigned,
     Remarks remarks,
     @Nullable String loopFolder) {
 
   public static TaskScope of(SsisPackage owner) {
     List<Variable> project = owner.projectParameters();
-    return new TaskScope(owner, owner.root(), project, new HashMap<>(), new Remarks(), null)
+    return new TaskScope(
+            owner, owner.root(), project, WindowsLocale.NONE, new HashMap<>(), new Remarks(), null)
         .enter(owner.root());
   }
 
@@ -44,11 +48,12 @@ public record TaskScope(
   public TaskScope enter(Xml executable) {
     List<Variable> visible = new ArrayList<>(Variable.declaredBy(executable));
     visible.addAll(variables);
-    return new TaskScope(owner, executable, visible, assigned, new Remarks(), loopFolder);
+    return new TaskScope(
+        owner, executable, visible, locale.within(executable), assigned, new Remarks(), loopFolder);
   }
 
   public TaskScope looping(String folder) {
-    return new TaskScope(owner, task, variables, assigned, remarks, folder);
+    return new TaskScope(owner, task, variables, locale, assigned, remarks, folder);
   }
 
   public boolean inLoop() {
@@ -63,12 +68,13 @@ public record TaskScope(
   }
 
   TaskScope reportingTo(Remarks other) {
-    return new TaskScope(owner, task, variables, assigned, other, loopFolder);
+    return new TaskScope(owner, task, variables, locale, assigned, other, loopFolder);
   }
 
   /** This scope as it is now, whatever is assigned later. */
   public TaskScope frozen() {
-    return new TaskScope(owner, task, variables, new HashMap<>(assigned), remarks, loopFolder);
+    return new TaskScope(
+        owner, task, variables, locale, new HashMap<>(assigned), remarks, loopFolder);
   }
 
   /** The variable with this name, full name or id. */
