@@ -438,6 +438,19 @@ public class Dialect implements SqlSyntax {
     return columns.stream().anyMatch(column -> column.fill() == SqlColumn.Fill.IDENTITY);
   }
 
+  /**
+   * The statement that numbers an emptied table's rows from the start again, if a rollback takes
+   * that back.
+   */
+  public Optional<String> restartIdentity(TableName table, SqlColumn column) {
+    return Optional.empty();
+  }
+
+  /** A column's value, or in place of a NULL the SQL of its default. */
+  public String orElse(String value, String fallback) {
+    return "COALESCE(" + value + ", " + fallback + ")";
+  }
+
   public String overridingIdentity() {
     return "";
   }

@@ -48,6 +48,13 @@ public final class TableTarget {
           new Key(
               "where", SQL, "The table's rows that replace, update, upsert and delete may touch."),
           new Key("allow_empty", FLAG, "Whether an empty input may delete or close rows."),
+          new Key(
+              "keep_identity",
+              FLAG,
+              "false leaves an identity column to the table, whatever the input has."),
+          new Key("keep_nulls", FLAG, "false gives a NULL its column's default."),
+          new Key(
+              "restart_identity", FLAG, "Whether replace numbers the rows from the start again."),
           new Key("key", NAMES, "The columns that identify a row."),
           new Key(
               "on_insert",
@@ -158,7 +165,11 @@ public final class TableTarget {
         scope.texts(write, "insert_only"),
         scope.texts(write, "order_by").stream().map(this::order).toList(),
         Scope.sql(write, "delete_when"),
-        scope.choice(write, "deletes", TableSettings.Deletes.KEEP));
+        scope.choice(write, "deletes", TableSettings.Deletes.KEEP),
+        new TableSettings.Insert(
+            scope.flag(write, "keep_identity", true),
+            scope.flag(write, "keep_nulls", true),
+            scope.flag(write, "restart_identity", false)));
   }
 
   /**

@@ -3,6 +3,7 @@ package dev.keyway.jdbc;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.containsInAnyOrder;
+import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.hasSize;
 import static org.hamcrest.Matchers.is;
 import static org.hamcrest.Matchers.startsWith;
@@ -66,6 +67,39 @@ abstract class Conformance extends ChangeConformance {
     write(write, rows);
     write(write, input("id|m", "10|6"));
     assertThat(read(table("t")), contains("1|5|null|7|null", "2|5|null|7|4", "10|6|null|7|4"));
+  }
+
+  @Test
+  void leavesIdentitiesAndNullsToTheTableIfToldTo() {
+    scratch.run(
+        "CREATE TABLE t (id "
+            + identity()
+            + ", n INT DEFAULT 7 NOT NULL, code "
+            + text(5)
+            + " DEFAULT 'it''s', other INT)");
+    Write write =
+        append("t")
+            .with(settings -> settings.insert = new TableSettings.Insert(false, false, false));
+    write(write, input("id|n|code|other", "50|null|null|null", "null|1|a|2"));
+    assertThat(read(table("t")), contains("1|7|it's|null", "2|1|a|2"));
+  }
+
+  @Test
+  void restartsAnIdentityWithTheLoadOrRefusesTo() {
+    scratch.run("CREATE TABLE t (id " + identity() + ", n INT UNIQUE)");
+    write(append("t"), input("n", "1", "2", "5"));
+    Write write =
+        replace("t").with(settings -> settings.insert = new TableSettings.Insert(true, true, true));
+    if (!scratch.url().matches("jdbc:(postgresql|sqlserver):.*")) {
+      assertThat(
+          invalid(() -> plan(write, input("n"))), containsString("cannot restart an identity"));
+      return;
+    }
+    failed(() -> write(write, input("n", "3", "3")));
+    write(append("t"), input("n", "9"));
+    assertThat(read(table("t")), containsInAnyOrder("1|1", "2|2", "3|5", "4|9"));
+    assertThat(write(write, input("n", "4")), is(Map.of("deleted", 4L, "inserted", 1L)));
+    assertThat(read(table("t")), contains("1|4"));
   }
 
   @Test

@@ -237,6 +237,7 @@ public abstract class DatabaseFixture {
     List<Order> orderBy = List.of();
     @Nullable String deleteWhen;
     TableSettings.Deletes deletes = TableSettings.Deletes.KEEP;
+    TableSettings.Insert insert = TableSettings.Insert.AS_GIVEN;
 
     Write(String table, TableSettings.Mode mode, String... key) {
       this.table = table;
@@ -258,7 +259,8 @@ public abstract class DatabaseFixture {
           insertOnly,
           orderBy,
           deleteWhen,
-          deletes);
+          deletes,
+          insert);
     }
 
     Write with(Consumer<Write> change) {

@@ -86,7 +86,12 @@ class ControlFlowImportTest extends ImportFixture {
               - name: read
                 read: {connection: dw, table: staged}
               - name: load_fact
-                write: {connection: dw, table: fact, mode: replace, allow_empty: true}
+                write:
+                  connection: dw
+                  table: fact
+                  mode: replace
+                  allow_empty: true
+                  restart_identity: true
             """));
   }
 

@@ -213,7 +213,7 @@ final class HistoryStatements {
       // The numbering needs an INSERT of a query, even if that leaves gaps in some identity.
       target = target.map(column -> column.withFill(SqlColumn.Fill.DEFAULT));
     }
-    new StampedInsert(target, versionAndCarried(), stamps)
+    new StampedInsert(target, versionAndCarried(), stamps, Map.of())
         .run(session, rows, order.toString(), spillFolder);
     Sequences.advance(session, plan.table(), numbered);
   }

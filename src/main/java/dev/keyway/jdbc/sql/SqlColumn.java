@@ -36,6 +36,10 @@ public record SqlColumn(String name, SqlType type, boolean nullable, Fill fill, 
     return new SqlColumn(name, type, nullable, newFill, exact);
   }
 
+  public SqlColumn allowingNull() {
+    return new SqlColumn(name, type, true, fill, exact);
+  }
+
   /** Whether the database may hold different texts equal here, such as "a" and "A". */
   public boolean mayFold() {
     return type.isText() && !exact;

@@ -34,13 +34,15 @@ import java.util.stream.IntStream;
  * @param onInsert the SQL that other columns get in a new row
  * @param onUpdate the SQL that columns get in a changed row
  * @param defaulted the columns that {@code on_insert} gives DEFAULT, which no statement names
+ * @param forNulls the default, as SQL, of each of the columns in which it replaces a NULL
  */
 public record ColumnMapping(
     List<SqlColumn> columns,
     int[] inputs,
     Map<SqlColumn, Sql> onInsert,
     Map<SqlColumn, Sql> onUpdate,
-    Set<SqlColumn> defaulted) {
+    Set<SqlColumn> defaulted,
+    Map<SqlColumn, String> forNulls) {
   /** No database cuts a name to fewer bytes, so shorter ones need no question about its limit. */
   private static final int SHORTEST_CUT_NAME = 27;
 
@@ -61,6 +63,11 @@ public record ColumnMapping(
                 stamped.put(name, sql);
               }
             });
+    if (!settings.insert().keepIdentity()) {
+      table.columns().stream()
+          .filter(column -> column.fill() == SqlColumn.Fill.IDENTITY)
+          .forEach(defaulted::add);
+    }
     Map<SqlColumn, Sql> onInsert = stamps(dialect, table, "on_insert", stamped, variables);
     Map<SqlColumn, Integer> named = new HashMap<>();
     settings
@@ -109,7 +116,24 @@ public record ColumnMapping(
         inputs.build().toArray(),
         onInsert,
         stamps(dialect, table, "on_update", settings.onUpdate(), variables),
-        defaulted);
+        defaulted,
+        settings.insert().keepNulls() ? Map.of() : defaults(session, table, columns));
+  }
+
+  /** Standard SQL lets no sequence stand in a COALESCE, so such a default replaces no NULL. */
+  private static Map<SqlColumn, String> defaults(
+      Session session, Table table, List<SqlColumn> columns) throws SQLException {
+    Map<String, String> all = session.dialect().catalog(session).defaults(table.name());
+    Map<SqlColumn, String> defaults = new HashMap<>();
+    for (SqlColumn column : columns) {
+      String sql = all.get(column.name());
+      if (column.fill() == SqlColumn.Fill.DEFAULT
+          && sql != null
+          && !sql.matches("(?is)\\(*NEXT VALUE FOR.*")) {
+        defaults.put(column, sql);
+      }
+    }
+    return defaults;
   }
 
   /** The input's column of the same name, unless the table spells that name exactly elsewhere. */

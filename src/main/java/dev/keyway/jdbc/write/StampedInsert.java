@@ -21,8 +21,13 @@ import java.util.stream.Stream;
  *
  * @param columns those that the other table starts with
  * @param stamps the SQL that further columns get
+ * @param forNulls the SQL that replaces a NULL in some of the first
  */
-public record StampedInsert(Table table, List<SqlColumn> columns, Map<SqlColumn, Sql> stamps) {
+public record StampedInsert(
+    Table table,
+    List<SqlColumn> columns,
+    Map<SqlColumn, Sql> stamps,
+    Map<SqlColumn, String> forNulls) {
   /** Inserts the rows in the order of some expressions. */
   public void run(Session session, TemporaryTable rows, String order, Path spillFolder)
       throws SQLException {
@@ -47,6 +52,11 @@ public record StampedInsert(Table table, List<SqlColumn> columns, Map<SqlColumn,
     Dialect dialect = session.dialect();
     String name = table.name().sql(dialect);
     List<Object> values = new ArrayList<>(selected);
+    forNulls.forEach(
+        (column, fallback) -> {
+          int position = columns.indexOf(column);
+          values.set(position, dialect.orElse(selected.get(position), fallback));
+        });
     if (readsBack(dialect)) {
       try (SpillFile file = new SpillFile(SqlColumn.schema(columns), spillFolder)) {
         session.read(Sql.of("SELECT ", Sql.join(", ", values), from), columns, file::add);

@@ -69,6 +69,7 @@ public record TablePlan(
           session, Sql.of("SELECT 1 FROM ", table.name().sql(dialect), Sql.where(where)));
     }
     mapping.checkStamps(session, table);
+    restarts(dialect, table, settings);
     List<String> notes = writesValues ? unmapped.notes(Set.of()) : List.of();
     return new TablePlan(
         dialect, table, settings, mapping, key, compared, where, feed, notes, null);
@@ -84,7 +85,28 @@ public record TablePlan(
 
   /** Deletes the rows that a {@code replace} replaces, and returns how many there were. */
   long delete(Session session) throws SQLException {
-    return session.update(Sql.of("DELETE FROM ", name(), Sql.where(where)));
+    long deleted = session.update(Sql.of("DELETE FROM ", name(), Sql.where(where)));
+    for (String restart : restarts(dialect, table, settings)) {
+      session.execute(restart);
+    }
+    return deleted;
+  }
+
+  /** The statements for {@code restart_identity}. Throws if the database has none. */
+  private static List<String> restarts(Dialect dialect, Table table, TableSettings settings) {
+    return table.columns().stream()
+        .filter(
+            column ->
+                settings.insert().restartIdentity() && column.fill() == SqlColumn.Fill.IDENTITY)
+        .map(
+            column ->
+                dialect
+                    .restartIdentity(table.name(), column)
+                    .orElseThrow(
+                        () ->
+                            KeywayException.invalid(
+                                "this database cannot restart an identity within a transaction; remove restart_identity, and TRUNCATE the table in before")))
+        .toList();
   }
 
   long countMeetingWhere(Session session) throws SQLException {
@@ -109,8 +131,10 @@ public record TablePlan(
 
   /** Whether new rows go straight into the table, and not through a temporary one. */
   boolean isDirect() {
-    return mapping.onInsert().entrySet().stream()
-        .allMatch(stamp -> stamp.getKey().nullable() && stamp.getValue().equals(Sql.of("NULL")));
+    return mapping.forNulls().isEmpty()
+        && mapping.onInsert().entrySet().stream()
+            .allMatch(
+                stamp -> stamp.getKey().nullable() && stamp.getValue().equals(Sql.of("NULL")));
   }
 
   /**
@@ -119,11 +143,13 @@ public record TablePlan(
   List<SqlColumn> staged() {
     return isDirect() && settings.mode().inserts()
         ? Stream.concat(mapping.columns().stream(), mapping.onInsert().keySet().stream()).toList()
-        : mapping.columns();
+        : mapping.columns().stream()
+            .map(column -> mapping.forNulls().containsKey(column) ? column.allowingNull() : column)
+            .toList();
   }
 
   StampedInsert stampedInsert() {
-    return new StampedInsert(table, mapping.columns(), mapping.onInsert());
+    return new StampedInsert(table, mapping.columns(), mapping.onInsert(), mapping.forNulls());
   }
 
   /** Whether the sink stages rows in the loader's own form, for it to pass on. */

@@ -32,7 +32,19 @@ public record TableSettings(
     List<String> insertOnly,
     List<Order> orderBy,
     @Nullable String deleteWhen,
-    Deletes deletes) {
+    Deletes deletes,
+    Insert insert) {
+  /**
+   * How {@code append} and {@code replace} treat the columns that a table can fill itself.
+   *
+   * @param keepIdentity whether the input's values go into an identity column
+   * @param keepNulls whether a NULL is written where the column has a default
+   * @param restartIdentity whether {@code replace} numbers the rows from the start again
+   */
+  public record Insert(boolean keepIdentity, boolean keepNulls, boolean restartIdentity) {
+    public static final Insert AS_GIVEN = new Insert(true, true, false);
+  }
+
   /** What becomes of the table's rows. */
   public enum Mode {
     APPEND,
@@ -81,6 +93,21 @@ public record TableSettings(
     allow("order_by", !orderBy.isEmpty(), updates, "use mode: update or upsert, or a sort step");
     allow("where", where != null, mode != Mode.APPEND, "use mode: replace, or a filter step");
     allow("on_insert", !onInsert.isEmpty(), mode.inserts(), "use mode: upsert");
+    allow(
+        "keep_identity",
+        !insert.keepIdentity(),
+        !mode.isKeyed(),
+        "use on_insert: {column: DEFAULT}");
+    allow(
+        "keep_nulls",
+        !insert.keepNulls(),
+        !mode.isKeyed(),
+        "fill the NULLs with COALESCE in a derive step");
+    allow("restart_identity", insert.restartIdentity(), mode == Mode.REPLACE, "use mode: replace");
+    if (insert.restartIdentity() && where != null) {
+      throw KeywayException.invalid(
+          "restart_identity would reuse the numbers of the rows outside where; remove one of them");
+    }
     boolean merges = updates && mode.inserts();
     allow("insert_only", !insertOnly.isEmpty(), merges, "use mode: upsert or history");
     allow("delete_when", deleteWhen != null, merges, "use mode: upsert or history");

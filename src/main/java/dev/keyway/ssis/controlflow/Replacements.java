@@ -42,7 +42,7 @@ final class Replacements {
       Optional<Map<String, Object>> write =
           flow.tableWrites().stream().filter(found -> mayWrite(found, clear.table())).findFirst();
       if (write.isPresent()) {
-        return replace(write.get(), statement.connection(), clear, flow);
+        return replace(write.get(), statement.connection(), clear);
       }
       // Only a table that no foreign key leads to can be truncated; a DELETE's place may matter.
       if (!clear.truncates()) {
@@ -59,7 +59,7 @@ final class Replacements {
   }
 
   private static boolean replace(
-      Map<String, Object> write, String connection, SqlText.Clear clear, DataFlow flow) {
+      Map<String, Object> write, String connection, SqlText.Clear clear) {
     if (!connection.equals(write.get("connection"))
         || !SqlText.sameTable(String.valueOf(write.get("table")), clear.table())) {
       return false;
@@ -68,10 +68,10 @@ final class Replacements {
     write.keySet().retainAll(List.of("connection", "table"));
     write.put("mode", "replace");
     write.put("allow_empty", true);
-    write.putAll(mappings);
     if (clear.truncates()) {
-      flow.note("mode: replace stands for a TRUNCATE, but does not restart an identity column.");
+      write.put("restart_identity", true);
     }
+    write.putAll(mappings);
     return true;
   }
 }

@@ -50,10 +50,7 @@ final class Destinations {
     if (!unmapped.isEmpty()) {
       write.put("on_insert", unmapped);
     }
-    if (component.xml().number("AccessMode") >= 3 && !component.xml().flag("FastLoadKeepNulls")) {
-      flow.note(
-          "A NULL is written as NULL; a fast load in SSIS gave it the column's default, if any.");
-    }
+    fastLoad(flow, component.xml(), write);
     flow.steps().add(component.name(), "write", rows, write);
     flow.tableWrites().add(write);
     if (Disposition.onError(input) == Disposition.REDIRECT) {
@@ -65,6 +62,26 @@ final class Destinations {
       flow.note(
           "A write sets aside rows with type, length and NOT NULL errors. A key or check violation"
               + " fails the run.");
+    }
+  }
+
+  /** A bulk load leaves identities and NULLs to the table, unless it is told to keep them. */
+  private static void fastLoad(DataFlow flow, Xml settings, Map<String, Object> write) {
+    if (settings.number("AccessMode") < 3
+        && !settings.has("BulkInsertTableName")
+        && !settings.flag("UseBulkInsertWhenPossible")) {
+      return;
+    }
+    if (!Xml.isTrue(settings.either("FastLoadKeepIdentity", "BulkInsertKeepIdentity"))) {
+      write.put("keep_identity", false);
+    }
+    if (!Xml.isTrue(settings.either("FastLoadKeepNulls", "BulkInsertKeepNulls"))) {
+      write.put("keep_nulls", false);
+    }
+    if (!settings.get("FastLoadOptions").contains("FIRE_TRIGGERS")
+        && !settings.flag("BulkInsertFireTriggers")) {
+      flow.note(
+          "A write fires its table's triggers and checks its constraints; a fast load in SSIS fired none, and checked only if told to.");
     }
   }
 

@@ -374,6 +374,12 @@ public final class PostgresDialect extends Dialect {
   }
 
   @Override
+  public Optional<String> restartIdentity(TableName table, SqlColumn column) {
+    return Optional.of(
+        "ALTER TABLE " + table.sql(this) + " ALTER COLUMN " + quote(column.name()) + " RESTART");
+  }
+
+  @Override
   public String overridingIdentity() {
     return "OVERRIDING SYSTEM VALUE ";
   }

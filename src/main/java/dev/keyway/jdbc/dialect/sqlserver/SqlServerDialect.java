@@ -287,6 +287,17 @@ public class SqlServerDialect extends Dialect {
   }
 
   @Override
+  public Optional<String> restartIdentity(TableName table, SqlColumn column) {
+    return Optional.of("TRUNCATE TABLE " + table.sql(this));
+  }
+
+  /** COALESCE would turn a text column into a number if its default is one. */
+  @Override
+  public String orElse(String value, String fallback) {
+    return "ISNULL(" + value + ", " + fallback + ")";
+  }
+
+  @Override
   public Sql insert(String table, List<SqlColumn> columns, Sql rows) {
     Sql insert = super.insert(table, columns, rows);
     String identity = "SET IDENTITY_INSERT " + table;

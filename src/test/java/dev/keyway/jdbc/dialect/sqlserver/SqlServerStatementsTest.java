@@ -279,6 +279,9 @@ class SqlServerStatementsTest {
         server.sent.get(1),
         is(
             "SELECT CAST(current_value AS decimal(38)), CAST(increment AS decimal(38)) FROM sys.sequences WHERE object_id = OBJECT_ID(String<[dbo].[keys]>)"));
+    assertThat(
+        dialect.restartIdentity(FAR, column("int|4|10|0")).orElseThrow(),
+        is("TRUNCATE TABLE [Other].[dbo].[Far]"));
     assertThat(sequence.restart().apply("9"), is("ALTER SEQUENCE [dbo].[keys] RESTART WITH 9"));
   }
 
