@@ -57,6 +57,9 @@ public record Shuffle(Exchange build, @Nullable Exchange probe, boolean isSingle
 
     @Override
     public void run(Context context) throws IOException {
+      if (shuffle.probe != null) {
+        context.task().taskResult().noteJoined();
+      }
       ExchangeSource build = new ExchangeSource(shuffle.build, group.build());
       ExchangeSource probe =
           new ExchangeSource(

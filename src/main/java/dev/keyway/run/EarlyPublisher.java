@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * of text files, and into the open transaction of a run's one table. Nothing becomes visible.
  */
 final class EarlyPublisher implements AutoCloseable {
-  /** How much of a write is taken at a time, at least. Small runs have no head start. */
+  /** How much of a write is taken at a time, at least. Small runs thus publish nothing early. */
   private static final long LEAST_BYTES = 8 << 20;
 
   private static final long GIVE_WAY_MILLIS = 200;
@@ -41,6 +41,7 @@ final class EarlyPublisher implements AutoCloseable {
   private final Plan plan;
   private final Consumer<Path> draftListener;
   private final Map<String, Lane> lanes = new HashMap<>();
+  private final Map<String, Lane> unorderedLanes = new HashMap<>();
   private final Map<String, Draft> drafts = new ConcurrentHashMap<>();
   private final ScheduledExecutorService thread = Executors.newSingleThreadScheduledExecutor();
   private final @Nullable EarlyLoad table;
@@ -106,25 +107,32 @@ final class EarlyPublisher implements AutoCloseable {
   @SuppressWarnings(
       "FutureReturnValueIgnored") // Giving way throws nothing, and ends with the thread.
   private void start(EarlyLoad load) {
-    plan.tables().keySet().forEach(step -> lanes.put(step, new Lane(load::load)));
+    for (String step : plan.tables().keySet()) {
+      lanes.put(step, new Lane(load::load));
+      unorderedLanes.put(step, new Lane(load::loadInAnyOrder));
+    }
     thread.scheduleWithFixedDelay(
         load::giveWay, GIVE_WAY_MILLIS, GIVE_WAY_MILLIS, TimeUnit.MILLISECONDS);
   }
 
   /**
-   * With more than one write, their order matters; and {@code after} would find that the
-   * transaction's time, such as {@code now()}, is long past. Then none starts early.
+   * With more than one write or one database, the order of their locks matters; then none starts.
    */
   private static @Nullable EarlyLoad onlyTable(Plan plan, List<Script> after) {
-    return plan.tables().size() == 1 && after.isEmpty()
-        ? plan.tables().values().iterator().next().early()
+    if (plan.tables().size() != 1) {
+      return null;
+    }
+    DatabaseWrite write = plan.tables().values().iterator().next();
+    return after.stream().allMatch(script -> script.database().id().equals(write.database().id()))
+        ? write.early()
         : null;
   }
 
-  /** Takes the result of the next read task, which will not be repeated. Returns at once. */
+  /** Takes the result of the next read task, or of any task of a join. Returns at once. */
   synchronized void add(TaskResult taskResult) {
     if (!isClosed) {
-      lanes.forEach((step, lane) -> lane.add(taskResult.stepCounts(step).parts()));
+      (taskResult.isJoined() ? unorderedLanes : lanes)
+          .forEach((step, lane) -> lane.add(taskResult.stepCounts(step).parts()));
     }
   }
 
@@ -156,10 +164,12 @@ final class EarlyPublisher implements AutoCloseable {
     drafts.remove(step);
   }
 
-  /** Waits for what a table has taken so far, once the job has ended. */
+  /**
+   * Waits for the parts that a table is taking, once the job has ended. It loads the rest later.
+   */
   synchronized StagedWrite staged(String step, DatabaseWrite write, StagedRows rows) {
     if (table != null) {
-      requireNonNull(lanes.get(step)).await(rows.parts());
+
       stop();
     }
     return new StagedWrite(step, write, rows, table);

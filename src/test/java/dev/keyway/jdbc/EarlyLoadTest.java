@@ -26,7 +26,7 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Loading a write's first parts early changes no outcome. */
+/** Loading a write's first parts early changes none of its rows. */
 @Timeout(120)
 class EarlyLoadTest extends DatabaseFixture {
   private static final String LOADERS =
@@ -133,12 +133,31 @@ class EarlyLoadTest extends DatabaseFixture {
   @ValueSource(
       strings = {
         "ALTER TABLE t ADD id serial",
-        "ALTER TABLE t ADD loaded timestamptz DEFAULT CURRENT_TIMESTAMP",
-        "ALTER TABLE t ADD id int GENERATED ALWAYS AS IDENTITY",
-        "CREATE FUNCTION f() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END'; CREATE TRIGGER f AFTER INSERT ON t EXECUTE FUNCTION f()"
+        "ALTER TABLE t ADD id int GENERATED ALWAYS AS IDENTITY"
       })
-  void itPassesOverATableThatCouldTellWhenItWasLoaded(String change) {
+  void rowsAreNumberedInTheirOrder(String change) {
     scratch.run(change);
+    StagedWrite write = start(append("t"), "1", "2", "3");
+    assertThat(scratch.rows(LOADERS), contains("1"));
+    write.early().loadInAnyOrder(write.rows().parts().subList(2, 3));
+    publish(write);
+    assertThat(
+        scratch.rows("SELECT id, n FROM t WHERE id > 2 ORDER BY id"),
+        contains("3,1", "4,2", "5,3"));
+  }
+
+  @Test
+  void aPlainTableTakesPartsInAnyOrder() {
+    StagedWrite write = start(replace("t"), "1", "2", "3");
+    write.early().loadInAnyOrder(write.rows().parts().subList(2, 3));
+    assertThat(publish(write), is(Map.of("deleted", 2L, "inserted", 3L)));
+    assertThat(scratch.rows("SELECT n FROM t ORDER BY ctid"), contains("1", "3", "2"));
+  }
+
+  @Test
+  void itPassesOverATableWithATrigger() {
+    scratch.run(
+        "CREATE FUNCTION f() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END'; CREATE TRIGGER f AFTER INSERT ON t EXECUTE FUNCTION f()");
     StagedWrite write = start(append("t"), "1", "2");
     assertThat(scratch.rows(LOADERS), contains("0"));
     publish(write);

@@ -16,6 +16,8 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** A load that is large enough for its first parts to go on while the job still runs. */
 class EarlyPublisherTest {
@@ -72,6 +74,29 @@ class EarlyPublisherTest {
         "the table took more than one COPY",
         db.rows("SELECT count(DISTINCT cmin::text) > 1 FROM fact"),
         contains("t"));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "side-input, ALTER TABLE fact ADD n int GENERATED ALWAYS AS IDENTITY",
+    "cogroup, ALTER TABLE fact ADD n int DEFAULT " + ROWS
+  })
+  void aTableWithAForeignKeyAndAnAuditRowIsLoadedEarlyToo(String strategy, String change) {
+    db.run(
+        "TRUNCATE fact; CREATE TABLE audit (n int); ALTER TABLE fact ADD FOREIGN KEY (customer_key) REFERENCES customer; "
+            + change);
+    String audit = "after: {connection: dw, sql: INSERT INTO audit SELECT count(*) FROM fact}\n";
+    box.write("sales.csv", sales)
+        .run(
+            PIPELINE
+                    .formatted(db.url())
+                    .replace("missing: insert", "missing: insert, strategy: " + strategy)
+                + audit)
+        .succeeded();
+    assertThat(db.rows("SELECT n FROM audit"), contains("" + ROWS));
+    assertThat(
+        db.rows("SELECT count(DISTINCT id), max(n), count(DISTINCT cmin::text) > 1 FROM fact"),
+        contains(ROWS + "," + ROWS + ",t"));
   }
 
   @Test

@@ -6,7 +6,7 @@ import java.util.function.Consumer;
 
 /**
  * Sums the results of a job whose tasks run once each, in the launcher's JVM. It passes on those of
- * the read tasks as they end, in the order of their splits.
+ * the read tasks as they end, in the order of their splits, and those of a join's tasks at once.
  */
 public final class LocalManifest implements ResultListener {
   private static final long serialVersionUID = 1L;
@@ -24,6 +24,9 @@ public final class LocalManifest implements ResultListener {
   @Override
   public synchronized void accept(TaskResult taskResult) {
     sum.add(taskResult);
+    if (taskResult.isJoined()) {
+      listener.accept(taskResult);
+    }
     if (taskResult.split() != TaskResult.NO_SPLIT) {
       waiting.put(taskResult.split(), taskResult);
     }

@@ -15,6 +15,7 @@ public final class TaskResult implements Serializable {
 
   private final Map<String, StepCounts> countsByStep = new HashMap<>();
   private int split = NO_SPLIT;
+  private boolean isJoined;
 
   /** The number of the split that the task read, if it read one. */
   public int split() {
@@ -23,6 +24,15 @@ public final class TaskResult implements Serializable {
 
   public void noteSplit(int number) {
     split = number;
+  }
+
+  /** Whether the task took a bucket of a join, whose rows have no order among other buckets'. */
+  public boolean isJoined() {
+    return isJoined;
+  }
+
+  public void noteJoined() {
+    isJoined = true;
   }
 
   public synchronized StepCounts stepCounts(String step) {

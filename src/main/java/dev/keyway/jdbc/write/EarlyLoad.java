@@ -11,18 +11,21 @@ import dev.keyway.jdbc.sql.Sql;
 import dev.keyway.jdbc.sql.SqlColumn;
 import dev.keyway.jdbc.sql.TableName;
 import java.sql.SQLException;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Loads the first parts of an {@code append} or a {@code replace} into PostgreSQL while the job
  * still runs, in the transaction that will publish them. For one thread at a time.
  *
- * <p>It must change no outcome. So it waits for no lock, and it rolls back for good on any error,
- * when another session waits for it, when a task needs its connection, or when rows that it should
- * replace have arrived since it deleted. The write is then published from its start. It passes over
- * tables that could tell when they were loaded, or how often: those with triggers, or with defaults
- * such as a sequence or the time.
+ * <p>It must not change which rows are published. So it waits for no lock, and it rolls back for
+ * good on any error, when another session waits for it, when a task needs its connection, or when
+ * rows that it should replace have arrived since it deleted. The write is then published from its
+ * start. That leaves a gap in the table's sequences, as any rollback does. It passes over tables
+ * with triggers, which could tell how often they were loaded.
  */
 public final class EarlyLoad implements AutoCloseable, SpareConnections.Holder {
   private static final String IS_PLAIN =
@@ -44,7 +47,8 @@ public final class EarlyLoad implements AutoCloseable, SpareConnections.Holder {
   private final TablePlan plan;
   private @Nullable Session session;
   private volatile boolean isOver;
-  private int loaded;
+  private final Set<Part> loaded = new LinkedHashSet<>();
+  private boolean showsOrder;
   private long deleted;
 
   /** Something that may find that the load cannot go on. */
@@ -69,16 +73,28 @@ public final class EarlyLoad implements AutoCloseable, SpareConnections.Holder {
 
   /** Loads the write's next parts. */
   public void load(List<Part> parts) {
+    start();
+    attempt(
+        open -> {
+          plan.loader().loadStaged(open, plan.name(), parts);
+          loaded.addAll(parts);
+          return true;
+        });
+  }
+
+  /** Loads parts out of turn, unless a default such as a sequence would number their rows. */
+  public void loadInAnyOrder(List<Part> parts) {
+    start();
+    if (!showsOrder) {
+      load(parts);
+    }
+  }
+
+  private void start() {
     if (session == null && !isOver) {
       connect();
       attempt(this::begin);
     }
-    attempt(
-        open -> {
-          plan.loader().loadStaged(open, plan.name(), parts);
-          loaded += parts.size();
-          return true;
-        });
   }
 
   /** Gives up if another session waits for this one. Call it often until the job ends. */
@@ -117,22 +133,28 @@ public final class EarlyLoad implements AutoCloseable, SpareConnections.Holder {
     if (!isPlain(open) || open.count(Sql.of(lock)) == 0) {
       return false;
     }
+    showsOrder = hasVaryingDefault(open);
     deleted = plan.replaces() ? plan.delete(open) : 0;
     return true;
   }
 
   private boolean isPlain(Session open) throws SQLException {
-    Value table = Value.text(plan.name());
+    return open.count(
+            Sql.of(
+                "SELECT count(*) FROM pg_class c WHERE oid = ", Value.text(plan.name()), IS_PLAIN))
+        == 1;
+  }
+
+  private boolean hasVaryingDefault(Session open) throws SQLException {
     List<String> filled = SqlColumn.schema(plan.staged()).names();
-    return open.count(Sql.of("SELECT count(*) FROM pg_class c WHERE oid = ", table, IS_PLAIN)) == 1
-        && open.texts(Sql.of(COLUMNS, table, HAS_VARYING_DEFAULT)).stream()
-            .allMatch(column -> filled.contains(column.get(0)));
+    return !open.texts(Sql.of(COLUMNS, Value.text(plan.name()), HAS_VARYING_DEFAULT)).stream()
+        .allMatch(column -> filled.contains(column.get(0)));
   }
 
   /**
    * Hands over its transaction, to be completed with the write's other parts.
    *
-   * @param staged all of the write's parts, of which those that it was given are the first
+   * @param staged all of the write's parts, with those that it has loaded
    * @return null if it has given up, or never began
    */
   public @Nullable Resumed resume(StagedRows staged) {
@@ -147,8 +169,17 @@ public final class EarlyLoad implements AutoCloseable, SpareConnections.Holder {
       close();
       return open == null
           ? null
-          : new Resumed(open, new Insertion(plan, staged).after(loaded, deleted));
+          : new Resumed(
+              open, new Insertion(plan, loadedFirst(staged)).after(loaded.size(), deleted));
     }
+  }
+
+  private StagedRows loadedFirst(StagedRows staged) {
+    List<Part> parts = Stream.concat(loaded.stream(), staged.parts().stream()).distinct().toList();
+    if (parts.size() != staged.parts().size()) {
+      throw new IllegalStateException("the manifest lacks parts that were loaded");
+    }
+    return new StagedRows(parts, staged.rejections(), staged.spillFolder());
   }
 
   /** The rows to be replaced that other transactions have written since it deleted. */
