@@ -1,5 +1,7 @@
 package dev.keyway.file;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.keyway.data.Field;
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.Names;
@@ -24,6 +26,12 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Function;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 
 /**
  * The files that a path or a glob matches, as one source: in name order, aligned by column name,
@@ -35,30 +43,58 @@ public final class FileSource implements Source {
       List.of(
           FileOptions.TYPES, FileOptions.FILE_COLUMN, FileOptions.MISSING_COLUMNS, Archives.ENTRY);
 
+  private static final int REQUESTS_AT_ONCE = 16;
+
+  private record Opened(String path, FileVersion version, FileFormat format, Source source) {}
+
   private final FileSettings settings;
-  private final List<Source> files = new ArrayList<>();
-  private final List<String> paths;
-  private final List<FileVersion> versions = new ArrayList<>();
+  private final List<Opened> opened;
+  private final List<Source> files;
   private final Schema stored;
   private final Schema schema;
 
   /** Reads each file's header. */
   public FileSource(FileSettings settings) {
     this.settings = settings;
-    paths = match(settings.path()).stream().flatMap(path -> within(path).stream()).toList();
-    boolean areOptional = true;
-    for (String path : paths) {
-      try {
-        versions.add(Storage.version(path));
-        FileFormat format = Formats.toRead(path, settings);
-        areOptional &= format.hasOptionalColumns();
-        files.add(format.open(path, settings));
-      } catch (IOException e) {
-        throw KeywayException.invalid(Storage.cannotRead(path, e), e);
-      }
-    }
+    List<String> paths =
+        each(match(settings.path()), this::within).stream().flatMap(List::stream).toList();
+    opened = each(paths, this::open);
+    files = opened.stream().map(Opened::source).toList();
+    boolean areOptional = opened.stream().allMatch(file -> file.format().hasOptionalColumns());
     stored = storedSchema(areOptional || FileOptions.keepsMissingColumns(settings));
     schema = declaredSchema();
+  }
+
+  /**
+   * Works on each file; on several at once if they are remote, where the work is mostly waiting.
+   * The results, and so the first failure, come in the files' order.
+   */
+  private <T, R> List<R> each(List<T> all, Function<T, R> work) {
+    if (Storage.isLocal(settings.path()) || all.size() == 1) {
+      return all.stream().map(work).toList();
+    }
+    ExecutorService threads = Executors.newFixedThreadPool(REQUESTS_AT_ONCE);
+    try {
+      List<CompletableFuture<R>> results =
+          all.stream()
+              .map(file -> CompletableFuture.supplyAsync(() -> work.apply(file), threads))
+              .toList();
+      return results.stream().map(CompletableFuture::join).toList();
+    } catch (CompletionException e) {
+      throw ExceptionUtils.asRuntimeException(requireNonNull(e.getCause()));
+    } finally {
+      threads.shutdownNow();
+    }
+  }
+
+  private Opened open(String path) {
+    try {
+      FileVersion version = Storage.version(path);
+      FileFormat format = Formats.toRead(path, settings);
+      return new Opened(path, version, format, format.open(path, settings));
+    } catch (IOException e) {
+      throw KeywayException.invalid(Storage.cannotRead(path, e), e);
+    }
   }
 
   private List<String> within(String path) {
@@ -168,18 +204,21 @@ public final class FileSource implements Source {
 
   @Override
   public List<Split> splits(int[] columns, int parallelism) {
+    return each(opened, file -> splits(file, columns, parallelism)).stream()
+        .flatMap(List::stream)
+        .toList();
+  }
+
+  private List<Split> splits(Opened file, int[] columns, int parallelism) {
+    int[] positions = positions(file.source(), columns);
+    int[] sources = new int[columns.length];
+    for (int i = 0, next = 0; i < sources.length; i++) {
+      sources[i] = positions[i] < 0 ? positions[i] : next++;
+    }
     List<Split> splits = new ArrayList<>();
-    for (int number = 0; number < files.size(); number++) {
-      Source file = files.get(number);
-      int[] positions = positions(file, columns);
-      int[] sources = new int[columns.length];
-      for (int i = 0, next = 0; i < sources.length; i++) {
-        sources[i] = positions[i] < 0 ? positions[i] : next++;
-      }
-      for (Split split : file.splits(present(positions), parallelism)) {
-        Split typed = new TypedSplit(split, file.name(), schema.select(columns), sources);
-        splits.add(new UnchangedFileSplit(typed, paths.get(number), versions.get(number)));
-      }
+    for (Split split : file.source().splits(present(positions), parallelism)) {
+      Split typed = new TypedSplit(split, file.source().name(), schema.select(columns), sources);
+      splits.add(new UnchangedFileSplit(typed, file.path(), file.version()));
     }
     return splits;
   }

@@ -33,7 +33,10 @@ record UnchangedFileSplit(Split split, String path, FileVersion planned, String 
   public void read(Receiver receiver) throws IOException {
     FileVersion expected =
         Storage.isLocal(path) && !launcher.equals(THIS_JVM) ? onWorker() : planned;
-    check(expected, null);
+    // An object never returns to an earlier version, so it is spared one request.
+    if (Storage.isLocal(path)) {
+      check(expected, null);
+    }
     try {
       split.read(receiver);
     } catch (IOException | RuntimeException failure) {

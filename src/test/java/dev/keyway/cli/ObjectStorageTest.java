@@ -13,6 +13,7 @@ import dev.keyway.testing.Minio;
 import dev.keyway.testing.Sandbox;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
@@ -69,6 +70,19 @@ class ObjectStorageTest {
     assertThat(Minio.read(bucket + "/out.csv"), is("id,name\n1,Ana\n1,Ana\n"));
     assertThat(Minio.read(bucket + "/run.json"), containsString("\"succeeded\""));
     assertThat(Minio.keys(bucket), contains("names.cache", "out.csv", "run.json"));
+  }
+
+  @Test
+  void aGlobIsReadInNameOrderAndItsFirstBadFileIsNamed() {
+    List<String> ids = IntStream.range(10, 50).mapToObj(String::valueOf).toList();
+    ids.forEach(id -> Minio.write(bucket + "/" + id + ".csv", "id\n" + id + "\n"));
+    copy(bucket + "/*.csv", "out.csv").succeeded();
+    assertThat(box.read("out.csv").lines().skip(1).toList(), is(ids));
+
+    ids.subList(20, 40).forEach(id -> Minio.write(bucket + "/" + id + ".csv", "%PDF-"));
+    assertThat(
+        copy(bucket + "/*.csv", "out.csv").failedWith(2),
+        containsString("cannot read " + bucket + "/30.csv: it is not text"));
   }
 
   @Test

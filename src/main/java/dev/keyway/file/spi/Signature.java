@@ -17,6 +17,9 @@ public enum Signature {
   PDF("%PDF-", "a PDF document; export the table as CSV"),
   SQLITE("SQLite format 3\0", "a SQLite database; read it through a connection");
 
+  /** How many bytes tell the kinds apart. */
+  public static final int LENGTH = 16;
+
   private final String start;
   private final String description;
 
@@ -28,7 +31,7 @@ public enum Signature {
   /** The kind of the file that a stream begins, or null. Closes the stream. */
   public static @Nullable Signature of(InputStream file) throws IOException {
     try (file) {
-      String first = new String(file.readNBytes(16), StandardCharsets.ISO_8859_1);
+      String first = new String(file.readNBytes(LENGTH), StandardCharsets.ISO_8859_1);
       return Arrays.stream(values())
           .filter(kind -> first.startsWith(kind.start))
           .findFirst()

@@ -6,6 +6,7 @@ import dev.keyway.file.spi.Signature;
 import dev.keyway.io.Storage;
 import dev.keyway.io.ZipStore;
 import java.io.BufferedInputStream;
+import java.io.ByteArrayInputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -35,11 +36,15 @@ public record TextFile(String path, String charset, int start, long size) implem
 
   public static TextFile open(String path, String encoding) throws IOException {
     TextFile plain = new TextFile(path, Encodings.named(encoding).name(), 0, Storage.size(path));
-    Signature signature = Signature.of(plain.stored(0));
+    byte[] head;
+    try (InputStream in = plain.stored(0)) {
+      head = in.readNBytes(Signature.LENGTH);
+    }
+    Signature signature = Signature.of(new ByteArrayInputStream(head));
     if (signature != null) {
       throw new IOException("it is not text but " + signature.description());
     }
-    try (BOMInputStream in = Storage.withoutMark(plain.stored(0))) {
+    try (BOMInputStream in = Storage.withoutMark(new ByteArrayInputStream(head))) {
       ByteOrderMark mark = in.getBOM();
       return mark == null
           ? plain

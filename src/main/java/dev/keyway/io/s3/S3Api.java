@@ -1,5 +1,6 @@
 package dev.keyway.io.s3;
 
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.NoSuchFileException;
@@ -78,6 +79,9 @@ final class S3Api {
     String code = Objects.toString(e.awsErrorDetails().errorCode(), "status " + e.statusCode());
     if (code.equals("NoSuchBucket")) {
       return new IOException("there is no bucket " + path.bucket(), e);
+    }
+    if (e.statusCode() == 416) {
+      return new EOFException(path + " ends before the range that was asked for");
     }
     if (e.statusCode() == 404 && !code.equals("NoSuchUpload")) {
       return new NoSuchFileException(path.toString());

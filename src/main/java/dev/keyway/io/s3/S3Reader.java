@@ -21,7 +21,11 @@ final class S3Reader implements SeekableByteChannel {
   private static final int RANGE_GROWTH = 8;
 
   private final S3Path path;
-  private MatchResult.@Nullable Metadata object;
+
+  /** The size and the ETag, from the first answer. */
+  private long size = -1;
+
+  private @Nullable String version;
   private @Nullable ResponseInputStream<GetObjectResponse> range;
   private long rangeEnd;
   private long rangeLength = FIRST_RANGE;
@@ -32,19 +36,19 @@ final class S3Reader implements SeekableByteChannel {
     this.path = path;
   }
 
-  private MatchResult.Metadata object() throws IOException {
+  @Override
+  public int read(ByteBuffer target) throws IOException {
     if (!isOpen) {
       throw new ClosedChannelException();
     }
-    if (object == null) {
-      object = S3Api.describe(path);
+    if (size < 0) {
+      try {
+        startRange(target.remaining());
+      } catch (EOFException pastTheEnd) {
+        return -1;
+      }
     }
-    return object;
-  }
-
-  @Override
-  public int read(ByteBuffer target) throws IOException {
-    if (position >= size()) {
+    if (position >= size) {
       return -1;
     }
     if (range != null) {
@@ -59,8 +63,7 @@ final class S3Reader implements SeekableByteChannel {
   }
 
   private ResponseInputStream<GetObjectResponse> startRange(int wanted) throws IOException {
-    String version = object().checksum();
-    rangeEnd = Math.min(size(), position + Math.max(wanted, rangeLength));
+    long last = position + Math.max(wanted, rangeLength) - 1;
     rangeLength = Math.min(LARGEST_RANGE, rangeLength * RANGE_GROWTH);
     range =
         S3Api.call(
@@ -72,7 +75,18 @@ final class S3Reader implements SeekableByteChannel {
                             .bucket(path.bucket())
                             .key(path.key())
                             .ifMatch(version)
-                            .range("bytes=" + position + "-" + (rangeEnd - 1))));
+                            .range("bytes=" + position + "-" + last)));
+    GetObjectResponse answer = range.response();
+    String extent = answer.contentRange();
+    version = answer.eTag();
+    size =
+        extent == null
+            ? answer.contentLength()
+            : Long.parseLong(extent.substring(extent.indexOf('/') + 1));
+    rangeEnd = Math.min(size, last + 1);
+    if (extent == null && position > 0) {
+      throw new IOException("the store ignores the range of a request");
+    }
     return range;
   }
 
@@ -123,7 +137,12 @@ final class S3Reader implements SeekableByteChannel {
 
   @Override
   public long size() throws IOException {
-    return object().sizeBytes();
+    if (size < 0) {
+      MatchResult.Metadata object = S3Api.describe(path);
+      version = object.checksum();
+      size = object.sizeBytes();
+    }
+    return size;
   }
 
   @Override

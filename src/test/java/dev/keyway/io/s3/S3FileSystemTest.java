@@ -8,7 +8,12 @@ import static org.hamcrest.Matchers.hasSize;
 import static org.hamcrest.Matchers.is;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
+import dev.keyway.data.KeywayException;
+import dev.keyway.file.FileSource;
+import dev.keyway.file.spi.FileSettings;
 import dev.keyway.io.Draft;
+import dev.keyway.io.Source;
+import dev.keyway.io.Split;
 import dev.keyway.io.Storage;
 import dev.keyway.testing.Minio;
 import java.io.IOException;
@@ -36,6 +41,17 @@ class S3FileSystemTest {
               .getMessage(),
           is("it was replaced while it was being read"));
     }
+  }
+
+  @Test
+  void anObjectThatIsReplacedAfterPlanningFailsTheRead() {
+    Minio.write(bucket + "/a.csv", "id\n1\n");
+    Source source = new FileSource(FileSettings.of(bucket + "/a.csv"));
+    Split split = source.splits(source.schema().all(), 1).get(0);
+    Minio.write(bucket + "/a.csv", "id\n2\n");
+    assertThat(
+        assertThrows(KeywayException.class, () -> split.read(batch -> {})).getMessage(),
+        is(bucket + "/a.csv changed while it was being read; run again once it is complete"));
   }
 
   @Test
