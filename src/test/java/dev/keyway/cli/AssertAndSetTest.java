@@ -38,7 +38,7 @@ class AssertAndSetTest extends PipelineTestBase {
         steps:
           - read: {file: in.csv}
           - name: positive
-            assert: qty > 0
+            assert: [id IS NOT NULL, qty > 0]
             errors: redirect
           - write: {file: out.csv}
           - input: positive.errors

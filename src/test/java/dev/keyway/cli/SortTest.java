@@ -131,17 +131,22 @@ class SortTest extends PipelineTestBase {
     run(
             """
         steps:
-          - read: {file: in.csv, types: {amount: decimal}}
+          - read: {file: in.csv, types: {id: int, amount: decimal}}
           - sort: [region, amount desc]
           - write: {file: sorted.csv}
           - derive:
               place: ROW_NUMBER() OVER ()
               balance: SUM(amount) OVER (PARTITION BY account ROWS UNBOUNDED PRECEDING)
           - write: {file: out.csv}
+          - filter: id <= 3
+          - sort: id desc
+          - select: id
+          - write: {file: unsampled.csv}
         """,
             "--runner",
             runner)
         .succeeded();
+    assertSameLines("unsampled.csv", List.of("3", "2", "1"));
     String order = "ORDER BY region, amount DESC NULLS LAST, id";
     assertSameLines("sorted.csv", postgres.rows("SELECT * FROM t " + order));
     assertSameLines(

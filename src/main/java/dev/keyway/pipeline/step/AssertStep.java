@@ -31,8 +31,8 @@ public final class AssertStep implements StepKind {
   public Shape.Key key() {
     return new Shape.Key(
         "assert",
-        new Shape.Either(new Shape.MapOf(Shape.SQL), Shape.SQL),
-        "A condition that every row must meet, or {what it means: condition}.");
+        new Shape.Either(new Shape.MapOf(Shape.SQL), new Shape.ListOf(Shape.SQL)),
+        "A condition that every row must meet, a list of them, or {what it means: condition}.");
   }
 
   @Override
@@ -43,10 +43,10 @@ public final class AssertStep implements StepKind {
   @Override
   public StepOutputs plan(ConfigNode settings, StepContext context) {
     Schema schema = context.input().schema();
-    Map<String, String> conditions =
-        settings.entries() == null
-            ? Map.of(settings.text(), settings.text())
-            : SettingReader.sqlByName(settings.map());
+    Map<String, String> conditions = SettingReader.sqlByName(settings.map());
+    if (settings.entries() == null) {
+      settings.list().forEach(condition -> conditions.put(condition.text(), condition.text()));
+    }
     if (conditions.isEmpty()) {
       throw KeywayException.invalid("assert needs a condition");
     }
