@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -50,10 +51,11 @@ public final class Binding {
    *
    * @param start the variables with which the run began
    * @param parent the file that runs it
+   * @param own the parameters that the nearest entry with any gave it, as {@code region="EU"}
    * @param createsFiles whether a connection makes a database file that is missing
    */
   private record Context(
-      Variables start, @Nullable Binding parent, int depth, boolean createsFiles) {}
+      Variables start, @Nullable Binding parent, int depth, String own, boolean createsFiles) {}
 
   private Binding(PipelineFile file, Arguments given, Context context) {
     this.file = file;
@@ -72,13 +74,15 @@ public final class Binding {
 
   /** The file that a command names. Each parameter gets its argument or its default. */
   public static Binding of(PipelineFile file, Arguments given, Variables start) {
-    return new Binding(file, given, new Context(start, null, 0, true));
+    return new Binding(file, given, new Context(start, null, 0, "", true));
   }
 
   /** The same, with connections that create no missing database file. */
   public Binding withoutCreating() {
     return new Binding(
-        file, arguments, new Context(context.start(), context.parent(), context.depth(), false));
+        file,
+        arguments,
+        new Context(context.start(), context.parent(), context.depth(), context.own(), false));
   }
 
   /** The same with more variables, which replace parameters of their names. */
@@ -109,13 +113,19 @@ public final class Binding {
               .formatted(child.path(), DEEPEST));
     }
     Arguments passed = arguments;
+    StringJoiner shown = new StringJoiner(", ").setEmptyValue(context.own());
     for (ConfigNode own : entry.settings().map("params").values()) {
-      passed = passed.with(own.key(), argument(own));
+      Argument argument = argument(own);
+      passed = passed.with(own.key(), argument);
+      if (!Secret.isCalled(own.key()) && !child.connectsWith(own.key())) {
+        shown.add(own.key() + "=" + KeywayException.quote(argument.text()));
+      }
     }
     return new Binding(
         child,
         passed,
-        new Context(context.start(), this, context.depth() + 1, context.createsFiles()));
+        new Context(
+            context.start(), this, context.depth() + 1, shown.toString(), context.createsFiles()));
   }
 
   /** It is filled in here, so that {@code region: "${region}-north"} means this file's region. */
@@ -130,6 +140,11 @@ public final class Binding {
 
   public PipelineFile file() {
     return file;
+  }
+
+  /** What messages and reports call it: its path, with any parameters that an entry gave it. */
+  public String title() {
+    return file.path() + (context.own().isEmpty() ? "" : " with " + context.own());
   }
 
   /** Whether another file runs it. */

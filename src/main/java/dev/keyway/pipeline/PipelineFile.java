@@ -143,6 +143,12 @@ public final class PipelineFile {
         .anyMatch(setting -> mentions(setting, name));
   }
 
+  /** Whether one of its connections uses a parameter, which may thus hold a password. */
+  boolean connectsWith(String parameter) {
+    return section("connections").values().stream()
+        .anyMatch(connection -> mentions(connection, parameter));
+  }
+
   static boolean mentions(ConfigNode setting, String name) {
     Pattern mention = Pattern.compile("(?i)((?<!:):|\\$\\{)" + Pattern.quote(name) + "(?!\\w)");
     return setting.values().stream().anyMatch(value -> mention.matcher(value.text()).find());

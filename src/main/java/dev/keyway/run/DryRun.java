@@ -138,7 +138,7 @@ public final class DryRun {
 
     @Override
     protected void enter(Binding binding) {
-      out.println(binding.file().path());
+      out.println(Secret.redact(binding.title()));
       Preflight.checkPass(binding);
       if (!binding.file().entries("before").isEmpty()) {
         out.println(

@@ -55,7 +55,7 @@ final class Sequencer {
 
   /** What messages and reports call a file, with the current pass. */
   String title(Binding binding) {
-    return binding.file().path() + (passes.isEmpty() ? "" : " for " + passes.element().label());
+    return binding.title() + (passes.isEmpty() ? "" : " for " + passes.element().label());
   }
 
   /** Gives the total of each count, over the passes of this run and of those that it resumes. */

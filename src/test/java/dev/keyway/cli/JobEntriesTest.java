@@ -108,6 +108,17 @@ class JobEntriesTest extends PipelineTestBase {
   }
 
   @Test
+  void theSummarySaysWhichParametersAFileGotButNoPassword() {
+    box.write("in.csv", "n\n1\n")
+        .write(
+            "count.yaml",
+            "params: {region: , login: }\nconnections: {c: {url: x, password: '${login}'}}\nsteps: [read: {file: in.csv}, count: n]\n");
+    assertThat(
+        run("run: {file: count.yaml, params: {region: EU, login: sloe-19}}\n").succeeded().out(),
+        startsWith("count.yaml with region=\"EU\"\n"));
+  }
+
+  @Test
   void aVariableCanChooseTheFileAndSupplyItsParameter() {
     box.write("region.yaml", LOG_REGION);
     run("""

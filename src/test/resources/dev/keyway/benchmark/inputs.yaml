@@ -61,6 +61,18 @@ sales: |
   ANALYZE;
   SQL
 
+inbox: |
+  rm -rf deliveries && mkdir deliveries
+  for ((file = 0; file < ROWS / 100; file++)); do
+    {
+      echo id,code,amount
+      for ((row = 0; row < 100; row++)); do echo "$((file * 100 + row)),D$(((file * 7 + row) % 1000)),$row.50"; done
+    } >"deliveries/$file.csv"
+  done
+  sql -c 'DROP TABLE IF EXISTS depot, delivery' \
+    -c "CREATE TABLE depot AS SELECT i AS depot_key, 'D' || i AS code FROM generate_series(0, 999) i" \
+    -c 'CREATE TABLE delivery (id int, depot_key int, amount numeric(9, 2))'
+
 sales-table: |
   sql -c 'DROP TABLE IF EXISTS sales, sales_copy' \
     -c "CREATE TABLE sales ($SALES_COLUMNS)" \

@@ -46,6 +46,22 @@ start-up:
   rival: KEYWAY_MAIN=dev.keyway.benchmark.EmptyPipeline KEYWAY_DRIVERS=$BENCHMARK_JARS "$KEYWAY"
   digest: "true"
 
+loop:
+  inputs: [inbox]
+  rows: 100000
+  reset: rm -rf inbox done && cp -r deliveries inbox && sql -c 'TRUNCATE delivery'
+  pipeline: |
+    include: connections.yaml
+    references: {depots: {connection: db, table: depot}}
+    for_each: {file: inbox/*.csv, move_to: done}
+    steps:
+      - read: {file: "${file}"}
+      - lookup: {from: depots, match: code, take: depot_key}
+      - write: {connection: db, table: delivery}
+  against: an empty Beam job for each file
+  rival: KEYWAY_JAVA_OPTS=-Djobs=$((ROWS / 100)) KEYWAY_MAIN=dev.keyway.benchmark.EmptyPipeline KEYWAY_DRIVERS=$BENCHMARK_JARS "$KEYWAY"
+  digest: "true"
+
 big-reference: &big
   inputs: [big]
   heap: 1g

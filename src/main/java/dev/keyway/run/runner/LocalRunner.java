@@ -21,6 +21,8 @@ record LocalRunner(RunOptions run) implements Runner {
         Map.of(
             "runner",
             PacedRunner.class.getName(),
+            "blockOnRun",
+            "false",
             "enforceImmutability",
             "false",
             "enforceEncodability",
@@ -32,6 +34,6 @@ record LocalRunner(RunOptions run) implements Runner {
 
   @Override
   public void run(Pipeline pipeline, Workspace workspace) {
-    JobMonitor.checkDone(pipeline.run().waitUntilFinish());
+    JobMonitor.checkDone(PacedRunner.await(pipeline.run()));
   }
 }

@@ -10,6 +10,7 @@ import org.apache.beam.sdk.PipelineResult;
 import org.apache.beam.sdk.PipelineRunner;
 import org.apache.beam.sdk.options.PipelineOptions;
 import org.apache.beam.vendor.guava.v32_1_2_jre.com.google.common.base.Supplier;
+import org.apache.commons.lang3.reflect.FieldUtils;
 import org.joda.time.Instant;
 import org.slf4j.LoggerFactory;
 
@@ -19,7 +20,32 @@ import org.slf4j.LoggerFactory;
  * runner's clock, which is the one place where it can be held up.
  */
 public abstract class PacedRunner extends PipelineRunner<PipelineResult> {
+  private static final int EARLY_POLLS = 200;
+  private static final long EARLY_POLL_NANOS = 500_000;
+
   private PacedRunner() {}
+
+  /**
+   * Waits for a job's end. Beam's own wait notices it only every 25 ms, which is most of a small
+   * job, so for the first moments this asks the runner's executor.
+   */
+  static PipelineResult.State await(PipelineResult job) {
+    try {
+      Object executor = FieldUtils.readDeclaredField(job, "executor", true);
+      Method state = executor.getClass().getMethod("getPipelineState");
+      state.setAccessible(true);
+      for (int poll = 0; poll < EARLY_POLLS; poll++) {
+        if (state.invoke(executor) == PipelineResult.State.DONE) {
+          return PipelineResult.State.DONE;
+        }
+        LockSupport.parkNanos(EARLY_POLL_NANOS);
+      }
+    } catch (ReflectiveOperationException | IllegalArgumentException beamHasChanged) {
+      LoggerFactory.getLogger(PacedRunner.class)
+          .info("This runner shows no executor, so its own wait serves");
+    }
+    return job.waitUntilFinish();
+  }
 
   /** Beam calls this, as it does for any runner. */
   public static DirectRunner fromOptions(PipelineOptions options) {
