@@ -16,6 +16,9 @@ final class Alignment {
   /** The cost of rows that differ only in ways that are free, such as where a space falls. */
   private static final double LEAST_COST = 0.1;
 
+  /** A misspelt word is no less likely a slip for being rarer than this. */
+  private static final double MOST_TYPO_RARITY = 8;
+
   final AlignedPhrase input = new AlignedPhrase();
   final AlignedPhrase entry = new AlignedPhrase();
 
@@ -26,7 +29,8 @@ final class Alignment {
   private final Spelling spelling = new Spelling();
   private final Leftover added = new Leftover();
   private final Leftover dropped = new Leftover();
-  private int ownCount;
+  private final int ownCount;
+  private final double ignorance;
 
   /** The unpaired words of one side in one column. A word counts as far as its letters are new. */
   private final class Leftover {
@@ -86,21 +90,22 @@ final class Alignment {
     }
   }
 
-  Alignment(WordWeights weights) {
+  /**
+   * Starts on an index.
+   *
+   * @param isGrouping whether the input rows are its own entries. Then a row's words prove nothing
+   *     by being in it, and its duplicates hide which words are decisive
+   */
+  Alignment(WordWeights weights, boolean isGrouping) {
     this.weights = weights;
+    ownCount = isGrouping ? 1 : 0;
+    ignorance = isGrouping ? 1 : weights.ignorance();
   }
 
   /**
-   * Call it once the input's phrase is filled.
-   *
-   * @param isEntry whether it is itself in the index, so that its own words prove nothing
+   * The cost of all differences between the two phrases: 0 only if they have the same letters. The
+   * input must be surveyed.
    */
-  void start(boolean isEntry) {
-    input.survey(weights);
-    ownCount = isEntry ? 1 : 0;
-  }
-
-  /** The cost of all differences between the two phrases: 0 only if they have the same letters. */
   double cost() {
     Arrays.fill(amounts, 0);
     if (input.phrase.hasSameLetters(entry.phrase)) {
@@ -258,7 +263,9 @@ final class Alignment {
     int id = one.ids[word];
     add(
         Difference.TYPO,
-        weights.rarity(id) * edits / Math.max(one.length(word), other.length(its)));
+        Math.min(weights.rarity(id), MOST_TYPO_RARITY)
+            * edits
+            / Math.max(one.length(word), other.length(its)));
     add(Difference.TYPO_IS_A_WORD, weights.count(id) > ownCount ? 1 : 0);
     add(Difference.TYPO_AT_THE_START, one.initial(word) != other.initial(its) ? 1 : 0);
     add(
@@ -266,7 +273,7 @@ final class Alignment {
         Math.min(weights.decisiveness(id), weights.decisiveness(other.ids[its])));
     if (one.hasDigit(word) && other.hasDigit(its)) {
       add(Difference.TYPO_IN_A_NUMBER, 1);
-      add(Difference.OTHER_NUMBER_UNTESTED, weights.ignorance());
+      add(Difference.OTHER_NUMBER_UNTESTED, ignorance);
     }
   }
 
@@ -297,7 +304,6 @@ final class Alignment {
   }
 
   private void measureLeftovers() {
-    double ignorance = weights.ignorance();
     add(Difference.ADDED, added.share);
     add(Difference.ADDED_FIRST, added.first);
     add(Difference.ADDED_LAST, added.last);

@@ -42,9 +42,14 @@ public final class FuzzySearch {
   }
 
   public FuzzySearch(FuzzyIndex index) {
+    this(index, false);
+  }
+
+  /** One for grouping seeks the index's own entries, and has no use for a poor best candidate. */
+  FuzzySearch(FuzzyIndex index, boolean isGrouping) {
     this.index = index;
-    alignment = new Alignment(index.weights);
-    shortlist = new Shortlist(index);
+    alignment = new Alignment(index.weights, isGrouping);
+    shortlist = new Shortlist(index, isGrouping);
   }
 
   /**
@@ -64,7 +69,7 @@ public final class FuzzySearch {
       phrase.ids[word] =
           index.vocabulary.find(phrase.letters, phrase.start(word), phrase.start(word + 1));
     }
-    start(false);
+    start();
     List<Candidate> found = exact(allowed);
     return found.isEmpty() || wanted > 1 ? addAlike(found, allowed, index.size(), wanted) : found;
   }
@@ -75,11 +80,11 @@ public final class FuzzySearch {
    */
   void seek(int entry) {
     index.load(entry, alignment.input.phrase);
-    start(true);
+    start();
   }
 
-  private void start(boolean isEntry) {
-    alignment.start(isEntry);
+  private void start() {
+    alignment.input.survey(index.weights);
     noMatchCost = 0;
     for (NoMatch term : NO_MATCH) {
       noMatchCost += term.cost * term.amount(alignment.input, index.weights);

@@ -5,17 +5,15 @@ package dev.keyway.match.fuzzy;
  * every candidate, and it is dearer the more the row says and the smaller the reference is.
  */
 enum NoMatch {
-  CONSTANT(0.70),
+  CONSTANT(1.07),
   /** The logarithm of the summed rarity of the row's words. */
-  LOG_RARITY(3.46),
-  /** That sum itself, up to a bound. */
-  RARITY(0.04),
+  LOG_RARITY(3.77),
   /** The logarithm of the number of words. */
-  LOG_WORDS(-1.07),
+  LOG_WORDS(-1.18),
   /** The filled columns after the first, up to three. */
-  COLUMNS(1.37),
+  COLUMNS(1.29),
   /** The logarithm of the reference's size. */
-  LOG_SIZE(-2.18);
+  LOG_SIZE(-2.57);
 
   final double cost;
 
@@ -27,7 +25,6 @@ enum NoMatch {
     return switch (this) {
       case CONSTANT -> 1;
       case LOG_RARITY -> StrictMath.log(1 + row.rarity);
-      case RARITY -> Math.min(row.rarity, 60) / 10;
       case LOG_WORDS -> StrictMath.log(1 + row.phrase.size());
       case COLUMNS -> Math.min(3, Long.bitCount(row.columns) - 1);
       case LOG_SIZE -> weights.logSize() / 4;

@@ -27,6 +27,12 @@ final class Shortlist {
   /** Bounds the work for one phrase, however common its words. */
   private static final int MOST_POSTINGS_READ = 1 << 16;
 
+  /** Entries that lose more than this share of a phrase are seldom its match, so few are read. */
+  private static final double HOPELESS = 0.5;
+
+  private static final double IMPLAUSIBLE = 0.55;
+  private static final int MOST_READ_WITHOUT_HOPE = 1 << 11;
+
   /** A word in so few entries may itself be misspelt, so like spellings are searched too. */
   private static final int FEW = 3;
 
@@ -39,6 +45,7 @@ final class Shortlist {
   private static final int WAITING_FOR_EACH_WANTED = 2;
 
   private final FuzzyIndex index;
+  private final boolean onlyPlausible;
   private final SimilarWords.Search similarWords;
   private final long[] signatures;
   private final long[] bounds;
@@ -78,7 +85,9 @@ final class Shortlist {
     int credit;
   }
 
-  Shortlist(FuzzyIndex index) {
+  /** With {@code onlyPlausible}, it may find none although some entries share a word. */
+  Shortlist(FuzzyIndex index, boolean onlyPlausible) {
+    this.onlyPlausible = onlyPlausible;
     this.index = index;
     similarWords = index.similarWords.new Search();
     signatures = new long[Math.min(BLOCK, index.entriesByWord.items().length)];
@@ -95,18 +104,23 @@ final class Shortlist {
     isAllowed = allowed;
     wanted = most;
     margin = onlyRivals ? MARGIN : Integer.MAX_VALUE / 2;
-    limit = Integer.MAX_VALUE;
     waitingLimit = Integer.MAX_VALUE;
     entries.clear();
     losses.clear();
     findTerms(phrase);
     int unread = MOST_POSTINGS_READ;
     int lost = 0;
+    int whole = 0;
     for (int rank = 0; rank < termCount; rank++) {
       lost += terms[rank].weight - terms[rank].mostCredit;
+      whole += terms[rank].weight;
     }
+    limit = onlyPlausible ? (int) (IMPLAUSIBLE * whole) + 3 * EXTRA_WORD : Integer.MAX_VALUE;
     for (int rank = 0; rank < termCount && isOfInterest(lost); rank++) {
       Term term = terms[order[rank]];
+      if (lost > HOPELESS * whole) {
+        unread = Math.min(unread, MOST_READ_WITHOUT_HOPE);
+      }
       for (int variant = term.firstVariant; variant < term.endVariant; variant++) {
         int word = variants.getInt(variant);
         int from = index.entriesByWord.starts()[word];
@@ -216,7 +230,7 @@ final class Shortlist {
     // The likeliest go first, since they lower the limit for the others.
     for (int tries = 0; tries < Math.min(TRIED_AT_ONCE, count); tries++) {
       int likeliest = lowest(count);
-      if (!entries.isEmpty() && bounds[likeliest] + UNIT > losses.getInt(0)) {
+      if (bounds[likeliest] + UNIT > (entries.isEmpty() ? limit : losses.getInt(0))) {
         break;
       }
       consider(items[from + likeliest]);
@@ -312,7 +326,7 @@ final class Shortlist {
     }
     entries.add(place, entry);
     losses.add(place, loss);
-    limit = losses.getInt(0) + margin;
+    limit = Math.min(limit, losses.getInt(0) + margin);
     int kept = Math.min(wanted, entries.size());
     while (losses.getInt(kept - 1) >= limit) {
       kept--;

@@ -25,7 +25,7 @@ public final class SimilarGroups {
 
   private SimilarGroups(FuzzyIndex index, Minimums minimums) {
     this.minimums = minimums;
-    search = new FuzzySearch(index);
+    search = new FuzzySearch(index, true);
     leaders = new int[index.size()];
     nextMembers = new int[index.size()];
     Arrays.fill(nextMembers, FuzzyIndex.NONE);

@@ -6,11 +6,12 @@ import it.unimi.dsi.fastutil.ints.IntArrays;
 
 /**
  * Finds the words of a vocabulary that are spelt like a given one. A word is indexed by its runs of
- * three letters. One error can spoil all those of a short word, so that is also indexed by what is
- * left of it without each letter in turn. Immutable.
+ * three letters. Those may be common, and one error can spoil all of a short word's. So a short
+ * word is also indexed without each letter in turn, and a long one by its two ends. Immutable.
  */
 final class SimilarWords {
-  private static final int LONGEST_SHORT_WORD = 6;
+  private static final int LONGEST_SHORT_WORD = 8;
+  private static final int END_LETTERS = 5;
   private static final int LETTERS_INDEXED = 24;
   private static final int MOST_POSTINGS_READ = 4000;
   private static final int MOST_COMPARED = 24;
@@ -48,17 +49,25 @@ final class SimilarWords {
       keys.add(key(run));
     }
     int length = to - from;
-    // The last turn leaves out nothing. A word one longer can lose a letter and be a short one.
+    // A word one longer than a short one can lose a letter and be one. The last turn drops nothing.
     for (int without = from;
         length > 1 && length <= LONGEST_SHORT_WORD + 1 && without <= to;
         without++) {
-      long rest = -1;
-      for (int at = from; at < to; at++) {
-        rest = at == without ? rest : rest * 0x100000001B3L + letters[at];
-      }
-      keys.add(key(rest));
+      keys.add(key(hash(letters, from, to, without)));
+    }
+    if (length > LONGEST_SHORT_WORD) {
+      keys.add(key(hash(letters, from, from + END_LETTERS, to) + 1));
+      keys.add(key(hash(letters, to - END_LETTERS, to, to) + 2));
     }
     return end - from;
+  }
+
+  private static long hash(char[] letters, int from, int to, int without) {
+    long hash = -1;
+    for (int at = from; at < to; at++) {
+      hash = at == without ? hash : hash * 0x100000001B3L + letters[at];
+    }
+    return hash;
   }
 
   private int key(long value) {
