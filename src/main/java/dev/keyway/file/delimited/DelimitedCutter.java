@@ -15,10 +15,18 @@ import org.jspecify.annotations.Nullable;
 record DelimitedCutter(int[] columns, int width, boolean pads) implements FieldCutter {
   @Override
   public @Nullable String cut(RecordReader reader, long[][] spans, int row) {
+    if (reader.fields() != width || reader.hasStrayQuote()) {
+      return cutUnusual(reader, spans, row);
+    }
+    for (int i = 0; i < columns.length; i++) {
+      spans[i][row] = reader.markedSpan(columns[i]);
+    }
+    return null;
+  }
+
+  private @Nullable String cutUnusual(RecordReader reader, long[][] spans, int row) {
     int fields = reader.fields();
-    if (reader.hasStrayQuote()
-        || (fields < width && !pads)
-        || (fields > width && reader.filledFields() > width)) {
+    if (reader.hasStrayQuote() || (fields < width && !pads) || reader.filledFields() > width) {
       return problem(reader);
     }
     for (int i = 0; i < columns.length; i++) {

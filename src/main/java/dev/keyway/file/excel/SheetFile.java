@@ -14,7 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** One sheet of a workbook, whose columns are all undeclared text. It is one split. */
-public final class SheetFile implements Source {
+final class SheetFile implements Source {
   private static final int SAMPLED_ROWS = 30;
   private static final int SAMPLED_SHEETS = 10;
 
@@ -30,7 +30,7 @@ public final class SheetFile implements Source {
   private long headerRow;
   private int firstColumn;
 
-  public SheetFile(String path, FileSettings settings) throws IOException {
+  SheetFile(String path, FileSettings settings) throws IOException {
     this.path = path;
 
     this.settings = settings;

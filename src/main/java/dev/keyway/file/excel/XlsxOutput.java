@@ -33,7 +33,7 @@ import java.util.zip.ZipOutputStream;
 import org.apache.commons.io.output.CloseShieldOutputStream;
 
 /** Writes a sheet of a workbook. Workers spell the cells; the launcher numbers and packs them. */
-public final class XlsxOutput implements OutputFormat, Sink {
+final class XlsxOutput implements OutputFormat, Sink {
   private static final long serialVersionUID = 1L;
   private static final String SCHEMAS = "http://schemas.openxmlformats.org/";
   private static final String MAIN = " xmlns=\"" + SCHEMAS + "spreadsheetml/2006/main\"";
@@ -48,7 +48,7 @@ public final class XlsxOutput implements OutputFormat, Sink {
   private final String sheet;
   private final boolean header;
 
-  public XlsxOutput(String path, FileSettings settings, Schema schema) {
+  XlsxOutput(String path, FileSettings settings, Schema schema) {
     this.schema = schema;
     sheet = settings.find(ExcelFormat.SHEET).orElse("Sheet1");
     header = settings.get(FileOptions.HEADER);

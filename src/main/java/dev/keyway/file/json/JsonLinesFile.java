@@ -26,7 +26,7 @@ import java.util.stream.IntStream;
  * columns are all the keys that it has anywhere, and a column has a type only if every value bears
  * that out.
  */
-public final class JsonLinesFile implements Source {
+final class JsonLinesFile implements Source {
 
   private final TextFile file;
   private final TextFormat format;
@@ -35,7 +35,7 @@ public final class JsonLinesFile implements Source {
   private final JsonSurvey survey;
   private final Schema schema;
 
-  public JsonLinesFile(String path, FileSettings settings) throws IOException {
+  JsonLinesFile(String path, FileSettings settings) throws IOException {
     file = TextFile.open(path, settings.get(FileOptions.ENCODING));
     format = settings.format();
     nullValues = NullValues.named(settings);

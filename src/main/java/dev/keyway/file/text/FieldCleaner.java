@@ -23,6 +23,9 @@ final class FieldCleaner {
   /** For each first byte, a bit for each length, modulo 64, at which a field needs a close look. */
   private final long[] suspects = new long[256];
 
+  /** The same bits, for any first byte. */
+  private final long suspectLengths;
+
   private byte[] bytes = {};
   private long[] spans = {};
   private boolean @Nullable [] nulls;
@@ -36,6 +39,7 @@ final class FieldCleaner {
         .map(word -> word.getBytes(UTF_8))
         .filter(word -> word.length > 0)
         .forEach(word -> suspects[word[0] & 0xFF] |= 1L << word.length);
+    suspectLengths = Arrays.stream(suspects).reduce(0, (all, lengths) -> all | lengths);
   }
 
   /** Keeps the spans, which lie in the reader's buffer. */
@@ -53,7 +57,9 @@ final class FieldCleaner {
     if (!reader.isAscii()) {
       trimWideSpaces(rows);
     }
-    findNulls(rows, rejects);
+    if (needsLook(rows)) {
+      findNulls(rows, rejects);
+    }
     Column column = Column.wrapBytes(type, rows, bytes, fields, nulls);
     return known == null || needsQuotes ? column : column.knownAs(known);
   }
@@ -70,6 +76,18 @@ final class FieldCleaner {
         }
       }
     }
+  }
+
+  /** Most columns have no quoted field and none of a suspect length, which their spans show. */
+  private boolean needsLook(int rows) {
+    long[] fields = spans;
+    long lengths = 0;
+    long marks = 0;
+    for (int row = 0; row < rows; row++) {
+      lengths |= 1L << fields[row];
+      marks |= fields[row];
+    }
+    return marks < 0 || (lengths & suspectLengths) != 0;
   }
 
   private void findNulls(int rows, Rejects rejects) {

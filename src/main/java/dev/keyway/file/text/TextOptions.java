@@ -43,7 +43,7 @@ public final class TextOptions {
         FileOptions.FIRST_YEAR);
   }
 
-  /** The settings for writing text, with a format's own. A written format is never just ignored. */
+  /** The settings for writing text, with a format's own. */
   public static List<FileOption<?>> forWriting(FileOption<?>... own) {
     return with(
         own,

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Spells values as a written file's {@code date_format} and {@code decimal_separator} ask. */
 public final class ValuePrinter implements Serializable {
+  // Unlike the settings of these names for reading, other formats refuse these two.
   static final FileOption<String> DECIMAL_SEPARATOR =
       FileOption.choice("decimal_separator", "How fractions are written.", ".", ",");
 
