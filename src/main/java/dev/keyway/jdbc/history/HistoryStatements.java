@@ -2,6 +2,7 @@ package dev.keyway.jdbc.history;
 
 import dev.keyway.data.KeywayException;
 import dev.keyway.jdbc.Dialect;
+import dev.keyway.jdbc.Sequences;
 import dev.keyway.jdbc.Session;
 import dev.keyway.jdbc.TemporaryTable;
 import dev.keyway.jdbc.member.MemberInsert;
@@ -10,7 +11,6 @@ import dev.keyway.jdbc.sql.JoinedUpdate;
 import dev.keyway.jdbc.sql.Sql;
 import dev.keyway.jdbc.sql.SqlColumn;
 import dev.keyway.jdbc.sql.Table;
-import dev.keyway.jdbc.write.Sequences;
 import dev.keyway.jdbc.write.StampedInsert;
 import java.math.BigDecimal;
 import java.nio.file.Path;

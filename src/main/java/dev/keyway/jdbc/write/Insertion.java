@@ -7,6 +7,7 @@ import dev.keyway.data.KeywayException;
 import dev.keyway.io.Part;
 import dev.keyway.jdbc.Dialect;
 import dev.keyway.jdbc.ResultReader;
+import dev.keyway.jdbc.Sequences;
 import dev.keyway.jdbc.Session;
 import dev.keyway.jdbc.TemporaryTable;
 import dev.keyway.jdbc.sql.Sql;

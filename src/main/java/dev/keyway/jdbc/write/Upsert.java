@@ -3,6 +3,7 @@ package dev.keyway.jdbc.write;
 import static java.util.Objects.requireNonNull;
 
 import dev.keyway.data.KeywayException;
+import dev.keyway.jdbc.Sequences;
 import dev.keyway.jdbc.Session;
 import dev.keyway.jdbc.read.KeyVariants;
 import dev.keyway.jdbc.sql.DialectFeature;

@@ -1,9 +1,6 @@
-package dev.keyway.jdbc.write;
+package dev.keyway.jdbc;
 
 import dev.keyway.data.Type;
-import dev.keyway.jdbc.Dialect;
-import dev.keyway.jdbc.Session;
-import dev.keyway.jdbc.SqlFailures;
 import dev.keyway.jdbc.sql.Sequence;
 import dev.keyway.jdbc.sql.Sql;
 import dev.keyway.jdbc.sql.SqlColumn;
