@@ -12,6 +12,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -116,6 +117,23 @@ public final class Script {
               "ROLLBACK would take back the writes of a run that then reports success; raise an error to fail the run, or roll back to a savepoint")
           .in(place);
     }
+  }
+
+  /** The tables, as they are written, from which it takes a variable's value. */
+  public List<String> tablesRead() {
+    return set == null
+        ? List.of()
+        : UserSql.all(sql, database.dialect()).stream()
+            .flatMap(statement -> statement.tables().stream())
+            .toList();
+  }
+
+  /** The tables, as they are written, whose rows it changes. */
+  public List<String> targets() {
+    return UserSql.all(sql, database.dialect()).stream()
+        .map(UserSql::target)
+        .filter(Objects::nonNull)
+        .toList();
   }
 
   /** Whether it has an ALTER, which may change the columns of a table that exists. */

@@ -72,7 +72,7 @@ final class CommitProtocol implements AutoCloseable {
     try (CommitProtocol protocol = new CommitProtocol(title, cancellation, intent, () -> {})) {
       Transaction transaction;
       try {
-        transaction = Transaction.begin(database, List.of(), List.of(database), Reservation.NONE);
+        transaction = Transaction.begin(database, List.of(), List.of(database), new Reservation());
       } catch (KeywayException e) {
         throw e.in(script.place());
       }

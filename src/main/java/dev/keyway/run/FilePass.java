@@ -9,6 +9,7 @@ import dev.keyway.data.Variables;
 import dev.keyway.engine.manifest.Failure;
 import dev.keyway.io.NoSuchInput;
 import dev.keyway.io.Secret;
+import dev.keyway.jdbc.publish.Reservation;
 import dev.keyway.pipeline.Binding;
 import dev.keyway.pipeline.Entry;
 import dev.keyway.pipeline.plan.Planner;
@@ -54,13 +55,14 @@ final class FilePass {
   Map<String, Value> run() {
     Preflight.checkPass(binding);
     context.log().progress().preparing(title);
-    try {
+    try (Reservation reservation = new Reservation()) {
+      reservation.add(Watermarks.toReserve(binding), context.cancellation()::check);
       runBefore();
       EntryRunner entries = new EntryRunner(context, sequencer);
       for (Entry entry : binding.file().entries("run")) {
         add(entries.run(entry, binding, at.child(entry.id())), entry.kind() == Entry.Kind.SQL);
       }
-      runSteps();
+      runSteps(reservation);
     } catch (RuntimeException | OutOfMemoryError thrown) {
       context.log().progress().pause();
       String step = thrown instanceof StepException invalid ? invalid.step() : null;
@@ -107,7 +109,7 @@ final class FilePass {
     }
   }
 
-  private void runSteps() {
+  private void runSteps(Reservation reservation) {
     context.log().progress().preparing(title);
     sequencer.noteOutputs(binding);
     List<String> later = binding.laterVariables();
@@ -124,7 +126,8 @@ final class FilePass {
           binding.scripts("after"),
           context.cancellation(),
           context.log().progress(),
-          intent);
+          intent,
+          reservation);
     } finally {
       Map<String, Value> changed = load.variables().since(variables);
       add(load.isPublished() ? load.variables().select(later) : changed, true);

@@ -26,6 +26,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One pass of one file's steps: the job, its publication, and the report of both. */
@@ -46,10 +47,15 @@ final class Load {
   }
 
   void run(
-      Jobs jobs, List<Script> after, Cancellation cancellation, Progress progress, Intent intent) {
+      Jobs jobs,
+      List<Script> after,
+      Cancellation cancellation,
+      Progress progress,
+      Intent intent,
+      Reservation reservation) {
     jobs.check(plan);
-    try (Reservation reservation = reserve(cancellation);
-        Staging staging = jobs.stage();
+    reserve(reservation, cancellation);
+    try (Staging staging = jobs.stage();
         StagingTables stagingTables = new StagingTables(plan.stagingTables());
         EarlyPublisher earlyPublisher = new EarlyPublisher(plan, after, staging::noteDraft)) {
       try {
@@ -74,10 +80,17 @@ final class Load {
   }
 
   /** Two runs that both read a table before either has written it would both add what it lacks. */
-  private Reservation reserve(Cancellation cancellation) {
-    return plan.rereadWrites().isEmpty()
-        ? Reservation.NONE
-        : Reservation.take(plan.tables().values(), cancellation::check);
+  private void reserve(Reservation reservation, Cancellation cancellation) {
+    if (!plan.rereadWrites().isEmpty()) {
+      reservation.add(
+          plan.tables().values().stream()
+              .flatMap(
+                  write ->
+                      Stream.ofNullable(write.target())
+                          .map(table -> new Reservation.Destination(write.database(), table)))
+              .toList(),
+          cancellation::check);
+    }
   }
 
   private void settleCounts(Workspace workspace) {

@@ -142,6 +142,14 @@ abstract class ChangeConformance extends ReadConformance {
   }
 
   @Test
+  void anIdentityMovesPastMembersThatBringTheirIds() {
+    scratch.run("CREATE TABLE t (id " + identity() + ", n INT DEFAULT 0)");
+    resolve(table("t"), input("id int", "1", "8"));
+    write(append("t"), input("n", "5"));
+    assertThat(query("SELECT id FROM t ORDER BY id"), contains("1", "8", "9"));
+  }
+
+  @Test
   void aViewsOwnColumnsAreLeftToItsTable() {
     assumeFalse(scratch.url().matches("jdbc:(h2|sqlite):.*"), "its views cannot be written");
     scratch.run(
@@ -162,11 +170,11 @@ abstract class ChangeConformance extends ReadConformance {
     scratch.run("CREATE TABLE t (n INT)");
     StagedWrite staged = stage(append("t"), input("n", "1"));
     CompletableFuture<List<String>> seenByTheNext;
-    try (Reservation first = Reservation.take(List.of(staged.write()), () -> {})) {
+    try (Reservation first = reserve("t")) {
       seenByTheNext =
           CompletableFuture.supplyAsync(
               () -> {
-                Reservation second = Reservation.take(List.of(staged.write()), () -> {});
+                Reservation second = reserve("t");
                 try (second) {
                   return read(table("t"));
                 }
@@ -177,5 +185,11 @@ abstract class ChangeConformance extends ReadConformance {
       assertThat(seenByTheNext.isDone(), is(false));
     }
     assertThat(seenByTheNext.join(), contains("1"));
+  }
+
+  private Reservation reserve(String table) {
+    Reservation reservation = new Reservation();
+    reservation.add(List.of(Reservation.Destination.named(db, table)), () -> {});
+    return reservation;
   }
 }

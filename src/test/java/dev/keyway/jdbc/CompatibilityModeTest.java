@@ -70,6 +70,34 @@ class CompatibilityModeTest extends DatabaseFixture {
     assertThat(found, is(2L));
   }
 
+  /** H2 calls it _ROWID_. */
+  @Test
+  void oracleChangesAColumnThatItJoinsByThroughRowIds() {
+    imitate("oracle", "Oracle");
+    scratch.run(
+        "CREATE TABLE t (k INT, stamp INT)",
+        "INSERT INTO t VALUES (1, 0), (2, 0), (3, 0)",
+        "CREATE TABLE changes (was INT, becomes INT, parts INT)",
+        "INSERT INTO changes VALUES (1, 2, 1), (2, 5, 1), (3, 9, 2)");
+    String merge =
+        new JoinedUpdate(
+                "t",
+                "changes c",
+                "t.k = c.was",
+                Map.of("k", "c.becomes"),
+                Map.of("stamp", Sql.of("1")),
+                Sql.of("c.parts = 1"))
+            .withMergeByRowId()
+            .text();
+    assertThat(
+        merge,
+        is(
+            "MERGE INTO t USING (SELECT t.ROWID AS keyway_row, c.* FROM t JOIN changes c ON t.k = c.was WHERE c.parts = 1) c"
+                + " ON (t.ROWID = c.keyway_row) WHEN MATCHED THEN UPDATE SET stamp = 1, k = c.becomes"));
+    scratch.run(merge.replace("ROWID", "_ROWID_"));
+    assertThat(scratch.rows("SELECT * FROM t ORDER BY k"), contains("2,1", "3,0", "5,1"));
+  }
+
   @ParameterizedTest
   @CsvSource({"oracle, Oracle", "db2, DB2"})
   void updatesOnlyRowsThatDiffer(String name, String mode) {

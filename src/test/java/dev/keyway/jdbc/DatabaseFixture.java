@@ -315,7 +315,7 @@ public abstract class DatabaseFixture {
   }
 
   Transaction begin(StagedWrite... writes) {
-    return Transaction.begin(db, List.of(writes), List.of(db), Reservation.NONE);
+    return Transaction.begin(db, List.of(writes), List.of(db), new Reservation());
   }
 
   /** Returns the first write's counts. */

@@ -6,6 +6,7 @@ import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.containsInAnyOrder;
 import static org.hamcrest.Matchers.hasSize;
 import static org.hamcrest.Matchers.is;
+import static org.hamcrest.Matchers.notNullValue;
 import static org.hamcrest.Matchers.nullValue;
 
 import dev.keyway.io.Part;
@@ -48,7 +49,7 @@ class StagingTableTest {
               + ", code VARCHAR(5), batch INT, note INT DEFAULT 3)");
       write =
           plan(append("t").with(settings -> settings.onInsert.put("batch", "7")), input(COLUMNS))
-              .withStagingTable(true);
+              .withStagingTable(false);
       table = requireNonNull(write.stagingTable());
     }
 
@@ -152,6 +153,17 @@ class StagingTableTest {
     }
 
     @Test
+    void unaskedItIsUsedOnlyForStampedRows() {
+      Write stamped = append("t").with(settings -> settings.onInsert.put("batch", "7"));
+      assertThat(
+          plan(stamped, input("n|at|code")).withStagingTable(true).stagingTable(),
+          is(notNullValue()));
+      assertThat(
+          plan(append("t"), input("n|at|code|batch")).withStagingTable(true).stagingTable(),
+          is(nullValue()));
+    }
+
+    @Test
     void aUserWhoMayNotCreateTablesLoadsWithoutOne() {
       String role = "writer_" + scratch.rows("SELECT current_database()").get(0);
       scratch.run(
@@ -161,7 +173,7 @@ class StagingTableTest {
           "REVOKE CREATE ON SCHEMA public FROM PUBLIC");
       db = new ScratchDatabase(scratch.url().replace("user=postgres", "user=" + role)).database();
       Input rows = input("n", "1");
-      assertThat(plan(append("u"), rows).withStagingTable(true).stagingTable(), is(nullValue()));
+
       DatabaseWrite asked = plan(append("u"), rows).withStagingTable(false);
       try (StagingTables tables =
           new StagingTables(Map.of("u", requireNonNull(asked.stagingTable())))) {

@@ -86,4 +86,29 @@ class HistoryPipelineTest {
         is(
             "pipeline.yaml, line 6: mode: history needs track: the columns in which a change opens a new version"));
   }
+
+  @Test
+  void aFeedMakesItsTableAndCarriesValuesOverWithoutDates() {
+    String pipeline =
+        """
+        connections: {db: {url: "%s"}}
+        steps:
+          - read: {file: in.csv, types: {seq: int}}
+          - write: {connection: db, table: made, create: true, mode: history, key: code, track: {except: [seq, op]}, current: cur,
+                    generate: id, order_by: seq, delete_when: "op = 'D'"}
+        """
+            .formatted(database.url());
+    sandbox
+        .write("in.csv", "seq,op,code,city\n2,U,a,Oslo\n1,I,a,Bern\n3,I,b,Rome\n")
+        .run(pipeline)
+        .succeeded();
+    database.run("ALTER TABLE made ADD credit INT DEFAULT 0", "UPDATE made SET credit = 5");
+    sandbox.write("in.csv", "seq,op,code,city\n4,U,a,Lima\n5,D,b,\n").run(pipeline).succeeded();
+    database.run("UPDATE made SET credit = 6 WHERE cur");
+    sandbox.write("in.csv", "seq,op,code,city\n6,D,a,\n").run(pipeline).succeeded();
+    sandbox.write("in.csv", "seq,op,code,city\n7,I,a,Riga\n").run(pipeline).succeeded();
+    assertThat(
+        database.rows("SELECT code, city, credit, cur FROM made ORDER BY id"),
+        contains("a,Oslo,5,FALSE", "b,Rome,5,FALSE", "a,Lima,6,FALSE", "a,Riga,6,TRUE"));
+  }
 }

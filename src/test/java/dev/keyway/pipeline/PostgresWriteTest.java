@@ -144,6 +144,12 @@ class PostgresWriteTest {
         steps:
           - read: {connection: db, query: "SELECT id FROM generate_series(1, 3) id WHERE id NOT IN (SELECT id FROM t)"}
           - write: {connection: db, table: t}
+        """,
+        """
+        before: {connection: db, sql: "SELECT coalesce(max(id), 0) FROM public.T", set: last}
+        steps:
+          - read: {connection: db, query: "SELECT id FROM generate_series(1, 3) id WHERE id > :last"}
+          - write: {connection: db, table: t}
         """
       })
   @Timeout(120)

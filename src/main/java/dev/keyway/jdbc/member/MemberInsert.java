@@ -9,6 +9,7 @@ import dev.keyway.data.Rejects;
 import dev.keyway.data.Type;
 import dev.keyway.jdbc.Dialect;
 import dev.keyway.jdbc.Loader;
+import dev.keyway.jdbc.Sequences;
 import dev.keyway.jdbc.Session;
 import dev.keyway.jdbc.read.KeySearch;
 import dev.keyway.jdbc.sql.ColumnCoercion;
@@ -132,6 +133,7 @@ public record MemberInsert(Table table, List<SqlColumn> columns, int[] keys, boo
         session,
         table.name().sql(session.dialect()),
         Batches.of(ColumnCoercion.fit(members, columns, new int[0], refuse)));
+    Sequences.advance(session, table, columns);
   }
 
   /** The numbers that follow a column's greatest value, or that start at 1. */

@@ -39,7 +39,7 @@ public record StampedInsert(
   }
 
   /** Whether the rows must pass through the launcher, so that no identity values are skipped. */
-  boolean readsBack(Dialect dialect) {
+  private boolean readsBack(Dialect dialect) {
     return dialect.has(DialectFeature.SKIPS_IDENTITIES)
         && Dialect.hasIdentity(table.columns())
         && !Dialect.hasIdentity(columns);

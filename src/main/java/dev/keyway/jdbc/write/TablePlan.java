@@ -8,6 +8,7 @@ import dev.keyway.io.Sink;
 import dev.keyway.jdbc.Dialect;
 import dev.keyway.jdbc.Loader;
 import dev.keyway.jdbc.Session;
+import dev.keyway.jdbc.dialect.postgres.CopyLoader;
 import dev.keyway.jdbc.sql.Sql;
 import dev.keyway.jdbc.sql.SqlColumn;
 import dev.keyway.jdbc.sql.Table;
@@ -165,7 +166,8 @@ public record TablePlan(
    */
   TablePlan withStaging(Session session, boolean onlyIfQuicker) throws SQLException {
     Loader loader = dialect.loader(mapping.columns());
-    boolean isQuicker = !(loader.isBulk() && isDirect()) && !stampedInsert().readsBack(dialect);
+    // The launcher would copy such rows to a temporary table, and insert them from there.
+    boolean isQuicker = !isDirect() && loader instanceof CopyLoader;
     if (settings.mode().isKeyed()
         || !StagingTable.canBeLoaded(loader)
         || (onlyIfQuicker && !isQuicker)) {
