@@ -3,7 +3,7 @@ description: Build the warehouse from its history, and then load two daily batch
 include: shared.yaml
 
 run:
-  - {connection: dw, file: setup.sql}
+  - {connection: dw, file: "${setup}"}
   - {file: batch.yaml, params: {batch: 1}}
   - {file: batch.yaml, params: {batch: 2}}
   - {file: batch.yaml, params: {batch: 3}}

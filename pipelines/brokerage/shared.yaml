@@ -2,6 +2,7 @@ description: What every file of the job includes.
 
 params:
   inbox: {default: data, description: Holds a folder for each batch.}
+  setup: setup.sql
   url: jdbc:h2:./work/warehouse;DATABASE_TO_LOWER=TRUE
   user: {default: null}
   password: {default: null}

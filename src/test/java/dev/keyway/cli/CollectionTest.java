@@ -50,7 +50,6 @@ class CollectionTest {
         "mismatched-keys/pipeline.yaml",
         "customer-matching/pipeline.yaml",
         "excel-reference/pipeline.yaml",
-        "brokerage/pipeline.yaml",
         "insert-or-update/pipeline.yaml",
         "brokerage/pipeline.yaml");
   }
