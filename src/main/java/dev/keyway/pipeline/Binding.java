@@ -18,6 +18,10 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Path;
+import java.time.DateTimeException;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -199,9 +203,28 @@ public final class Binding {
                       "parameter " + parameter.key(), () -> value(parameter, argument)));
         }
       }
-      variables = all;
+      variables = withLocalStart(all);
     }
     return variables;
+  }
+
+  private Variables withLocalStart(Variables all) {
+    ConfigNode zone = file.root().find("time_zone").orElse(null);
+    if (zone == null) {
+      return all;
+    }
+    LocalDateTime local = null;
+    if (canFill(zone) && all.require("run_started").object() instanceof LocalDateTime utc) {
+      String name = scope.text(zone);
+      try {
+        local = LocalDateTime.ofInstant(utc.toInstant(ZoneOffset.UTC), ZoneId.of(name));
+      } catch (DateTimeException e) {
+        throw zone.invalid(
+            KeywayException.quote(name)
+                + " is not a time zone; write one such as Europe/Paris, America/Chicago or UTC");
+      }
+    }
+    return all.with("run_started_local", new Value(Type.TIMESTAMP, local));
   }
 
   /** The parameters by which one run of this file differs from another. Passwords are not. */

@@ -49,7 +49,9 @@ public final class PipelineFile {
       throw loop.invalid("for_each needs either file or query");
     }
     loop.allowOnly(
-        loop.has("file") ? List.of("file", "move_to") : List.of("connection", "query"),
+        loop.has("file")
+            ? List.of("file", "move_to", "require_folder")
+            : List.of("connection", "query"),
         loop.has("file") ? "a loop over files" : "a loop over a query");
   }
 

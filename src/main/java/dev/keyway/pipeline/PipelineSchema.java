@@ -85,12 +85,20 @@ public final class PipelineSchema {
           new Key(
               "include", NAMES, "Files whose params, connections and references this one shares."),
           new Key("params", new MapOf(PARAMETER), "Values that a run can set."),
+          new Key(
+              "time_zone",
+              TEXT,
+              "The zone of the variable run_started_local, such as Europe/Paris."),
           new Key("connections", new MapOf(CONNECTION_SETTINGS), "Databases, by name."),
           new Key("references", new MapOf(REFERENCE), "Rows to look up in, by name."),
           new Key(
               "for_each",
               new Keys(
                   new Key("file", TEXT, "A glob."),
+                  new Key(
+                      "require_folder",
+                      Shape.FLAG,
+                      "Whether it is an error if the folder of the glob does not exist."),
                   new Key("move_to", TEXT, "A folder for the files that are done."),
                   new Key("connection", TEXT, "The connection of query."),
                   new Key(

@@ -7,6 +7,7 @@ import dev.keyway.ssis.model.NameAllocator;
 import dev.keyway.ssis.model.Remarks;
 import dev.keyway.ssis.model.Yaml;
 import dev.keyway.ssis.project.ImportedConnections;
+import dev.keyway.ssis.project.Parameters;
 import dev.keyway.ssis.project.SsisPackage;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -101,6 +102,9 @@ final class PackageFiles {
         "unsupported",
         path.equals(entry()) ? List.copyOf(source.remarks().unsupported()) : List.of());
     file.put("params", parameters);
+    if (remarks.parameters().contains(Parameters.TIME_ZONE)) {
+      file.put(Parameters.TIME_ZONE, "${" + Parameters.TIME_ZONE + "}");
+    }
     file.put("for_each", stage.forEach);
     file.put("before", stage.before.stream().map(ConvertedTask.Statement::toYaml).toList());
     if (flow != null) {

@@ -226,6 +226,28 @@ class SameResultsTest extends ImportFixture {
   }
 
   @Test
+  void theClockIsInAZoneThatTheUserMustGive() throws Exception {
+    Port stamped =
+        flow.derive(
+            texts("a"),
+            "Stamp",
+            "FailComponent",
+            "ahead:i4=DATEDIFF(\"mi\", GETUTCDATE(), GETDATE())",
+            "at:dbTimeStamp=GETDATE()");
+    flow.destination(stamped, "fact", "ahead=id", "at=value");
+    Tag mark =
+        TestPackage.sql(source.root, "Mark", "INSERT INTO marks VALUES (?)", "System::StartTime");
+    TestPackage.inTurn(source.root, flow.task, mark);
+    execute("CREATE TABLE marks (at TIMESTAMP(9))");
+    importWhole();
+    assertThat(run(2), containsString("the parameter time_zone has no default"));
+    assertThat(run(2, "-p", "time_zone=Mars"), containsString("\"Mars\" is not a time zone"));
+    run(0, "-p", "time_zone=Asia/Kolkata");
+    assertThat(
+        rows("(SELECT id FROM fact JOIN marks ON at = CAST(value AS TIMESTAMP(9)))"), is("330"));
+  }
+
+  @Test
   void aFileLoopIgnoresCase() throws Exception {
     execute("CREATE TABLE fact (value VARCHAR(30))");
     Path inbox = Files.createDirectory(folder.resolve("inbox"));
@@ -240,5 +262,6 @@ class SameResultsTest extends ImportFixture {
         "User::Name");
     importAndRun();
     assertThat(rows("fact"), is("SALES[1].CSV sales[2].csv"));
+    assertThat(run(2, "-p", "folder=C:/inbox"), containsString("there is no folder"));
   }
 }

@@ -75,7 +75,7 @@ public final class DatabaseSource implements Source {
   /** The rows of a query, in its own order unless it is partitioned. */
   public static DatabaseSource query(
       Database db, String sql, @Nullable String partitionBy, Variables variables) {
-    return query(db, sql, partitionBy, variables, true);
+    return query(db, sql, partitionBy, variables, !db.isDryRun());
   }
 
   /**

@@ -12,6 +12,7 @@ import dev.keyway.io.Storage;
 import dev.keyway.jdbc.read.DatabaseSource;
 import dev.keyway.pipeline.Binding;
 import dev.keyway.pipeline.yaml.ConfigNode;
+import java.io.File;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -99,15 +100,28 @@ public final class Loop {
         "for_each",
         () -> {
           try {
-            return settings.has("query")
-                ? rows(query())
-                : Storage.match(binding.scope().path(settings.get("file"))).stream()
-                    .map(Pass::of)
-                    .toList();
+            return settings.has("query") ? rows(query()) : files().stream().map(Pass::of).toList();
           } catch (IOException e) {
             throw KeywayException.invalid("cannot list its files: " + Storage.explain(e), e);
           }
         });
+  }
+
+  private List<String> files() throws IOException {
+    String glob = binding.scope().path(settings.get("file"));
+    List<String> files = Storage.match(glob);
+    if (files.isEmpty()
+        && Storage.isLocal(glob)
+        && binding.scope().flag(settings, "require_folder", false)) {
+      File folder = new File(glob).getAbsoluteFile().getParentFile();
+      if (folder != null && !folder.isDirectory()) {
+        throw KeywayException.invalid(
+            "there is no folder "
+                + KeywayException.quote(folder.toString())
+                + "; correct the path, or make the folder");
+      }
+    }
+    return files;
   }
 
   private Source query() {

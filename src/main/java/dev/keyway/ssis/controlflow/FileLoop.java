@@ -57,6 +57,7 @@ public final class FileLoop {
       scope.assign(mapping.get("VariableName"), new Meaning.Slot(parameter, Meaning.Origin.GIVEN));
     }
     forEach.put("file", folder + "/" + (pattern.matches("\\*\\.\\*|") ? "*" : inAnyCase(pattern)));
+    forEach.put("require_folder", true);
     return scope.looping(folder);
   }
 

@@ -46,7 +46,7 @@ public record FunctionCall(String name, List<SqlExpression> arguments, Casts cas
       case "LOG" -> call("LOG10", "n", DataType.DOUBLE);
       case "POWER" -> power(takes("nn").get(0), arguments.get(1));
       case "SQUARE" -> power(takes("n").get(0), SqlExpression.integer(2));
-      case "GETDATE", "GETUTCDATE" -> call(name, "", DataType.TIMESTAMP);
+      case "GETUTCDATE" -> call(name, "", DataType.TIMESTAMP);
       case "YEAR", "MONTH", "DAY" ->
           SqlExpression.call(name, DataType.INT, date(takes("*").get(0)));
       case "DATEPART" -> SqlExpression.call(name, DataType.INT, unit("t*"), date(arguments.get(1)));

@@ -71,6 +71,9 @@ public final class ExpressionTranslator {
       return casts.convert(sql(cast.operand(), scope), cast.type());
     }
     SsisSyntax.Call call = (SsisSyntax.Call) syntax;
+    if (call.function().equals("GETDATE") && call.arguments().isEmpty()) {
+      return SqlExpression.constant(":" + scope.localStart().name(), DataType.TIMESTAMP);
+    }
     List<SqlExpression> arguments = new ArrayList<>();
     for (SsisSyntax argument : call.arguments()) {
       arguments.add(sql(argument, scope));

@@ -17,12 +17,23 @@ import java.util.Optional;
 
 /** The parameters of one package's pipeline files. Each is declared when it is first used. */
 public final class Parameters {
+  /** The parameter, and the setting, for the zone of the machine that ran the package. */
+  public static final String TIME_ZONE = "time_zone";
+
   private static final DateTimeFormatter STORED_DATE =
       DateTimeFormatter.ofPattern(
           "[M/d/uuuu[ h:mm:ss a]][uuuu-MM-dd['T'][ ][HH:mm:ss]]", Locale.US);
 
   private final NameAllocator names =
-      new NameAllocator("file", "file_name", "file_stem", "error", "run_started", "env");
+      new NameAllocator(
+          "file",
+          "file_name",
+          "file_stem",
+          "error",
+          "run_started",
+          "run_started_local",
+          TIME_ZONE,
+          "env");
   private final Map<Object, String> byOwner = new HashMap<>();
   private final Map<String, Map<String, Object>> declarations = new LinkedHashMap<>();
 
@@ -40,6 +51,12 @@ public final class Parameters {
           declarations.put(name, declaration);
           return name;
         });
+  }
+
+  void declareTimeZone() {
+    declarations.put(
+        TIME_ZONE,
+        Map.of("description", "The time zone of the machine that ran SSIS, such as Europe/Paris."));
   }
 
   /** Whether a task has read the variable's stored value. */

@@ -132,8 +132,7 @@ public record TaskScope(
 
   private Meaning system(Variable variable) {
     return switch (variable.name()) {
-      case "StartTime", "ContainerStartTime", "EventHandlerStartTime" ->
-          new Slot("run_started", Origin.RUN);
+      case "StartTime", "ContainerStartTime", "EventHandlerStartTime" -> localStart();
       case "ErrorDescription" -> new Slot("error", Origin.RUN);
       case "PackageName" -> text(owner.root().get("ObjectName"));
       case "PackageID" -> text(owner.root().get("DTSID"));
@@ -142,6 +141,15 @@ public record TaskScope(
       case "TaskID" -> text(task.get("DTSID"));
       default -> required(variable, "has no equivalent");
     };
+  }
+
+  /** SSIS's clock is its machine's, whose zone no package records. */
+  Slot localStart() {
+    remarks.use(Parameters.TIME_ZONE);
+    owner.parameters().declareTimeZone();
+    remarks.note(
+        "SSIS's clock ran in its machine's time zone: pass that with -p time_zone=..., such as Europe/Paris, or give the parameter a default.");
+    return new Slot("run_started_local", Origin.RUN);
   }
 
   private Formula text(String value) {
