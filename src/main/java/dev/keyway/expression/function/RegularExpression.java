@@ -1,5 +1,7 @@
 package dev.keyway.expression.function;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.keyway.data.KeywayException;
 import dev.keyway.data.Type;
 import dev.keyway.expression.eval.Coercions;
@@ -9,12 +11,16 @@ import dev.keyway.expression.eval.RowFailure;
 import dev.keyway.expression.eval.Texts;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.function.BiFunction;
 import java.util.function.BooleanSupplier;
 import java.util.function.IntUnaryOperator;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +31,7 @@ import org.jspecify.annotations.Nullable;
 final class RegularExpression {
   private static final int MOST_READS = 10_000_000;
   private static final long MOST_LINEAR_STEPS = 500_000_000;
+  private static final long DEEP_STACK_BYTES = 128 << 20;
   private static final int TRIAL_READS = 100_000;
   private static final int TRIAL_READS_A_CHARACTER = 20;
 
@@ -143,7 +150,7 @@ final class RegularExpression {
     com.google.re2j.Pattern linearPattern = respelled.forText(text);
     try {
       if (linearPattern == null) {
-        return result.apply(text, backtrack(text, MOST_READS));
+        return onDeepStack(() -> result.apply(text, backtrack(text, MOST_READS)));
       }
       com.google.re2j.Matcher matcher =
           linearPattern.matcher(
@@ -155,6 +162,20 @@ final class RegularExpression {
               + (linearPattern == null
                   ? ", and avoid lookarounds, back references and \\b, which need backtracking"
                   : ""));
+    }
+  }
+
+  /**
+   * Java's engine calls itself for each repeat of a group, which an ordinary thread has little room
+   * for.
+   */
+  private static @Nullable Object onDeepStack(Supplier<@Nullable Object> search) {
+    try {
+      return CompletableFuture.supplyAsync(
+              search, work -> new Thread(null, work, "keyway-pattern", DEEP_STACK_BYTES).start())
+          .join();
+    } catch (CompletionException e) {
+      throw ExceptionUtils.asRuntimeException(requireNonNull(e.getCause()));
     }
   }
 
