@@ -2,6 +2,7 @@ package dev.keyway.transforms;
 
 import dev.keyway.engine.exchange.ExchangeSource;
 import dev.keyway.engine.exchange.ShuffleBlock;
+import dev.keyway.spill.HeapBudget;
 import dev.keyway.transforms.row.Blocks;
 import java.io.Serializable;
 import org.apache.beam.sdk.transforms.DoFn;
@@ -24,8 +25,7 @@ record MemoryLimit(@Nullable Long given, int legs) implements Serializable {
 
   /** The limit as the JVM that asks sees it. */
   long bytes() {
-    return (given != null ? given : Math.min(MOST_BY_DEFAULT, Runtime.getRuntime().maxMemory() / 4))
-        / legs;
+    return (given != null ? given : Math.min(MOST_BY_DEFAULT, HeapBudget.WHOLE.bytes() / 4)) / legs;
   }
 
   Verdict weigh(String name, Blocks references) {

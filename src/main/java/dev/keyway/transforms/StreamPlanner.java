@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.keyway.data.Variables;
 import dev.keyway.io.Source;
-import dev.keyway.jdbc.read.RowQuery;
 import dev.keyway.lookup.JoinStrategy;
 import dev.keyway.lookup.LookupSettings;
 import dev.keyway.lookup.MissingPolicy;
@@ -72,12 +71,7 @@ final class StreamPlanner {
     PackedReferences packed = PackedReferences.of(group);
     return lookup.plan(
         () -> {
-          Target target =
-              packed != null
-                  ? inRows(lookup, settings, input, packed)
-                  : lookup.target() instanceof LookupSpec.InSource in
-                      ? inSource(group, in.stored(), settings, input)
-                      : byQuery(lookup, settings, input);
+          Target target = target(group, settings, input, packed);
           return new StreamPlan(
               UUID.randomUUID().toString(),
               lookup.step(),
@@ -88,6 +82,22 @@ final class StreamPlanner {
               input.take(target.join().output(), settings, target.layout()),
               new StreamMetrics(Lookup.class.getName(), lookup.step().name()));
         });
+  }
+
+  private Target target(
+      LookupGroup group,
+      LookupSettings settings,
+      RowLayout input,
+      @Nullable PackedReferences packed) {
+    LookupSpec lookup = group.lookups().get(0);
+    if (lookup.target() instanceof LookupSpec.InSource in) {
+      return inSource(group, in.stored(), settings, input);
+    }
+    if (lookup.target() instanceof LookupSpec.ByQuery own) {
+      return new Target(
+          StreamJoin.of(input.columns(), own.plan(input, variables), settings), null, null);
+    }
+    return inRows(lookup, settings, input, requireNonNull(packed));
   }
 
   /** Refuses the settings that mean nothing on a stream. */
@@ -115,11 +125,6 @@ final class StreamPlanner {
         new StreamReference.SideInput(
             packed.blocks().elements().apply(lookup.step().name() + " view", View.asIterable())),
         layout);
-  }
-
-  private Target byQuery(LookupSpec lookup, LookupSettings settings, RowLayout input) {
-    RowQuery query = ((LookupSpec.ByQuery) lookup.target()).plan(input, variables);
-    return new Target(StreamJoin.of(input.columns(), query, settings), null, null);
   }
 
   private Target inSource(
