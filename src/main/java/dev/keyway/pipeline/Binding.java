@@ -325,17 +325,25 @@ public final class Binding {
         .toList();
   }
 
-  /** The variables that a step sets. */
-  public List<String> variablesOf(StepSetting step) {
+  private List<String> variablesOf(StepSetting step) {
     return step.definition()
         .variables(step.body(), name -> canFill(name) ? scope.text(name) : name.text());
   }
 
+  /** The variables that its {@code count} steps set. */
+  public List<String> counts() {
+    return file.steps().stream()
+        .filter(step -> step.kind().equals("count"))
+        .flatMap(step -> variablesOf(step).stream())
+        .toList();
+  }
+
   /** The variables that the steps and {@code after} set. */
   public List<String> laterVariables() {
-    return Stream.concat(
-            file.steps().stream().flatMap(step -> variablesOf(step).stream()),
-            variablesOf("after").stream())
-        .toList();
+    return Stream.concat(variablesOfSteps().stream(), variablesOf("after").stream()).toList();
+  }
+
+  public List<String> variablesOfSteps() {
+    return file.steps().stream().flatMap(step -> variablesOf(step).stream()).toList();
   }
 }

@@ -2,13 +2,9 @@ package dev.keyway.run;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.keyway.data.KeywayException;
 import dev.keyway.data.StepException;
 import dev.keyway.data.Value;
 import dev.keyway.data.Variables;
-import dev.keyway.engine.manifest.Failure;
-import dev.keyway.io.NoSuchInput;
-import dev.keyway.io.Secret;
 import dev.keyway.jdbc.publish.Reservation;
 import dev.keyway.pipeline.Binding;
 import dev.keyway.pipeline.Entry;
@@ -16,16 +12,13 @@ import dev.keyway.pipeline.plan.Planner;
 import dev.keyway.report.PipelineReport;
 import dev.keyway.run.outline.FileUse;
 import dev.keyway.run.outline.Preflight;
-import dev.keyway.run.outline.Walk;
 import dev.keyway.run.state.Checkpoint;
 import dev.keyway.run.state.Intent;
-import dev.keyway.run.state.Journal;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -72,7 +65,7 @@ final class FilePass {
               load == null
                   ? new PipelineReport(title, List.of(), reported, step, true)
                   : load.report(reported));
-      throw handle(late(context.cancellation().explain(thrown)));
+      throw FailureHandler.handle(thrown, binding, context);
     }
     context.log().progress().pause();
     PipelineReport report = requireNonNull(load).report(reported);
@@ -111,7 +104,7 @@ final class FilePass {
 
   private void runSteps(Reservation reservation) {
     context.log().progress().preparing(title);
-    sequencer.noteOutputs(binding);
+    sequencer.noteSteps(binding);
     List<String> later = binding.laterVariables();
     Variables variables = binding.variables();
     load = new Load(title, Planner.plan(binding, variables, context.jobs().purpose()), variables);
@@ -131,43 +124,6 @@ final class FilePass {
     } finally {
       Map<String, Value> changed = load.variables().since(variables);
       add(load.isPublished() ? load.variables().select(later) : changed, true);
-    }
-  }
-
-  /** An input that is absent may only be late, so that the same command can succeed later. */
-  private static KeywayException late(KeywayException failure) {
-    return failure.kind() == KeywayException.Kind.INVALID
-            && ExceptionUtils.indexOfType(failure, NoSuchInput.class) >= 0
-        ? KeywayException.failed(failure.getMessage(), failure)
-        : failure;
-  }
-
-  /** Runs {@code on_failure}. The first failure stands, whatever becomes of that. */
-  private KeywayException handle(KeywayException failure) {
-    List<Entry> entries = binding.file().entries("on_failure");
-    if (entries.isEmpty()) {
-      return failure;
-    }
-
-    RunContext failed = context.afterFailure();
-    EntryRunner handler = new EntryRunner(failed, new Sequencer(failed));
-    Checkpoint unrecorded = Journal.inMemory().root();
-    try {
-      Binding current =
-          binding
-              .with(EntryRunner.unset(new Walk().pass(binding), binding))
-              .with(Map.of("error", Value.text(Secret.redact(failure.getMessage()))));
-      for (Entry entry : entries) {
-        current = current.with(handler.run(entry, current, unrecorded.child(entry.id())));
-      }
-      return failure;
-    } catch (RuntimeException second) {
-      return new KeywayException(
-          failure.kind(),
-          failure.getMessage()
-              + "\nThen on_failure failed too: "
-              + Failure.explain(second).getMessage(),
-          failure);
     }
   }
 }

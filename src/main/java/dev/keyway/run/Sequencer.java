@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 
 /** Runs pipeline files, each once or once for each pass of its loop. */
 final class Sequencer {
@@ -28,6 +29,9 @@ final class Sequencer {
    * The passes that are under way, the innermost first, and what the outermost loop has written.
    */
   private final Deque<Loop.Pass> passes = new ArrayDeque<>();
+
+  /** The counts of each loop that is under way. A file that a variable names adds its own late. */
+  private final Deque<Set<String>> counts = new ArrayDeque<>();
 
   private LoopOutputs outputs = new LoopOutputs();
 
@@ -46,9 +50,13 @@ final class Sequencer {
     return outputs;
   }
 
-  /** Refuses steps that are about to replace what an earlier pass wrote. */
-  void noteOutputs(Binding binding) {
+  /**
+   * Hears of steps that are about to run, and refuses those that replace what an earlier pass
+   * wrote.
+   */
+  void noteSteps(Binding binding) {
     if (!passes.isEmpty()) {
+      counts.forEach(ofLoop -> ofLoop.addAll(binding.counts()));
       outputs.note(binding, passes.element());
     }
   }
@@ -61,32 +69,55 @@ final class Sequencer {
   /** Gives the total of each count, over the passes of this run and of those that it resumes. */
   private Map<String, Value> loop(Binding binding, Checkpoint at) {
     Loop loop = new Loop(binding);
+    Binding idle =
+        binding.file().loopsOverQuery() ? binding : binding.withUnknown(loop.variables());
+    List<Loop.Pass> all = handled(idle, () -> prepare(binding, loop));
+    outputs = passes.isEmpty() ? new LoopOutputs() : outputs;
+    Set<String> names = new Walk().file(binding).counts();
+    counts.push(names);
+    try {
+      all.forEach(pass -> turn(binding.with(pass.variables()), pass, loop.moveTo(), at));
+    } finally {
+      counts.pop();
+    }
+    Map<String, Value> totals = totals(names, at.resultsOfChildren());
+    context.log().add(new PipelineReport(title(binding), List.of(), totals, null, false));
+    return totals;
+  }
+
+  private List<Loop.Pass> prepare(Binding binding, Loop loop) {
     List<Loop.Pass> all = loop.passes();
     if (all.isEmpty()) {
       context.log().say(title(binding) + ": " + loop.nothing() + ", so there is nothing to do");
     }
     LoopOutputs.checkAhead(binding, all);
-    outputs = passes.isEmpty() ? new LoopOutputs() : outputs;
-    Optional<String> moveTo = loop.moveTo();
-    moveTo.ifPresent(folder -> FileClaim.sweep(folder, context.recovery()));
-    Set<String> counts = new Walk().file(binding).counts();
-    for (Loop.Pass pass : all) {
-      context.cancellation().check();
-      passes.push(pass);
-      try {
-        Binding bound = binding.with(pass.variables());
-        if (moveTo.isPresent()) {
-          loadAndMove(bound, requireNonNull(pass.file()), moveTo.get(), at);
-        } else {
-          runPass(bound, at.child(pass.id()));
-        }
-      } finally {
-        passes.pop();
+    loop.moveTo().ifPresent(folder -> FileClaim.sweep(folder, context.recovery()));
+    return all;
+  }
+
+  private void turn(Binding binding, Loop.Pass pass, Optional<String> moveTo, Checkpoint loop) {
+    context.cancellation().check();
+    passes.push(pass);
+    try {
+      if (moveTo.isPresent()) {
+        loadAndMove(binding, requireNonNull(pass.file()), moveTo.get(), loop);
+      } else {
+        runPass(binding, loop.child(pass.id()));
       }
+    } finally {
+      passes.pop();
     }
-    Map<String, Value> totals = totals(counts, at.resultsOfChildren());
-    context.log().add(new PipelineReport(title(binding), List.of(), totals, null, false));
-    return totals;
+  }
+
+  /**
+   * Does some of a loop's own work, whose failure runs {@code on_failure} as that of a pass does.
+   */
+  private <T> T handled(Binding binding, Supplier<T> work) {
+    try {
+      return work.get();
+    } catch (RuntimeException e) {
+      throw FailureHandler.handle(e, binding, context);
+    }
   }
 
   private Map<String, Value> runPass(Binding binding, Checkpoint at) {
@@ -94,13 +125,15 @@ final class Sequencer {
   }
 
   private void loadAndMove(Binding binding, String file, String moveTo, Checkpoint loop) {
-    try (FileClaim claim = FileClaim.take(file, moveTo, binding, context.recovery()).orElse(null)) {
+    try (FileClaim claim =
+        handled(binding, () -> FileClaim.take(file, moveTo, binding, context.recovery()))
+            .orElse(null)) {
       if (claim == null) {
         context.log().say(title(binding) + ": another run has taken the file");
         return;
       }
       loop.child(claim.id()).endWithChanges(title(binding), runPass(binding, claim.checkpoint()));
-      claim.move();
+      handled(binding, claim::move);
     }
   }
 

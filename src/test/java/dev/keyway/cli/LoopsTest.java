@@ -55,6 +55,29 @@ class LoopsTest extends PipelineTestBase {
   }
 
   @Test
+  void aTotalHasTheCountsOfFilesThatTheQueryNames() {
+    for (String name : List.of("a", "b")) {
+      box.write(name + ".yaml", "steps: [read: {file: in/" + name + ".csv}, count: n]\n");
+    }
+    box.write(
+        "each.yaml",
+        "include: pipeline.yaml\nfor_each: {connection: db, query: SELECT name FROM feed}\nrun: ${name}.yaml\n");
+    run("run: [each.yaml, {connection: db, sql: 'INSERT INTO log VALUES (:n)'}]\n").succeeded();
+    assertThat(sql("SELECT * FROM log"), contains("3"));
+  }
+
+  @Test
+  void aFailureOfTheLoopItselfRunsOnFailure() {
+    String rest =
+        "run: {delete: x}\non_failure: {connection: db, sql: 'INSERT INTO log VALUES (%s)'}\n";
+    box.write("done/a.csv", "");
+    run("for_each: {file: in/*, move_to: done}\n" + rest.formatted(":file_name")).failedWith(1);
+    run("for_each: {connection: db, query: SELECT * FROM absent}\n" + rest.formatted("7"))
+        .failedWith(2);
+    assertThat(sql("SELECT * FROM log"), contains("a.csv", "7"));
+  }
+
+  @Test
   void checkAndPreviewDoNotRunTheQuery() {
     sql("CREATE SEQUENCE s");
     box.write(

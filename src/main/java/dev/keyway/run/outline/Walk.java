@@ -3,7 +3,6 @@ package dev.keyway.run.outline;
 import dev.keyway.data.Type;
 import dev.keyway.pipeline.Binding;
 import dev.keyway.pipeline.Entry;
-import dev.keyway.pipeline.StepSetting;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -88,23 +87,18 @@ public class Walk {
     enter(given);
     JobOutline outline = new JobOutline();
     outline.parameters.addAll(given.file().parameters());
-    Binding start =
+    Binding binding =
         unknown(
             given, new JobOutline().set(List.copyOf(given.missingParameters().keySet())).variables);
-    Binding binding = start;
+
     for (String section : List.of("before", "run")) {
       binding = entries(binding, section, outline);
     }
     steps(binding);
     JobOutline ofSteps = new JobOutline();
-    for (StepSetting step : binding.file().steps()) {
-      List<String> names = binding.variablesOf(step);
-      ofSteps.set(names);
-      if (step.kind().equals("count")) {
-        ofSteps.counts.addAll(names);
-        names.forEach(name -> ofSteps.variables.put(name, Type.INT));
-      }
-    }
+    ofSteps.set(binding.variablesOfSteps());
+    ofSteps.counts.addAll(binding.counts());
+    ofSteps.counts.forEach(name -> ofSteps.variables.put(name, Type.INT));
     outline.add(ofSteps);
     binding = entries(unknown(binding, ofSteps.variables), "after", outline);
     if (visitsOnFailure()) {

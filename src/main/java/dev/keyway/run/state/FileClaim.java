@@ -95,7 +95,7 @@ public final class FileClaim implements AutoCloseable {
         try (Journal journal =
             Journal.tryOpen(requireNonNull(record.getParent()), record.getFileName().toString())
                 .orElse(null)) {
-          if (journal != null && isDone(journal) && !Storage.exists(journal.header().subject())) {
+          if (journal != null && isDone(journal) && isMoved(journal.header().subject(), moveTo)) {
             journal.finish();
           }
         }
@@ -103,6 +103,10 @@ public final class FileClaim implements AutoCloseable {
     } catch (IOException | KeywayException stays) {
       // A record that matters is met again when its file is taken.
     }
+  }
+
+  private static boolean isMoved(String source, String moveTo) throws IOException {
+    return !Storage.exists(source) && Storage.exists(Storage.resolve(moveTo, Storage.name(source)));
   }
 
   private static boolean isDone(Journal journal) {
@@ -166,8 +170,8 @@ public final class FileClaim implements AutoCloseable {
     return journal.root();
   }
 
-  /** Moves the file, if it is still the one that was read. */
-  public void move() {
+  /** Moves the file, if it is still the one that was read, and returns its new path. */
+  public String move() {
     try {
       FileVersion now = Intent.version(source);
       if (!version.equals(now)) {
@@ -183,6 +187,7 @@ public final class FileClaim implements AutoCloseable {
         throw changed();
       }
       journal.finish();
+      return target;
     } catch (IOException e) {
       throw KeywayException.failed(
           "%s is loaded, but cannot be moved: %s. The next run moves it without loading it again"
