@@ -61,6 +61,9 @@ public record SinkStage(Sink sink) implements Stage {
 
     @Override
     public void finish() throws IOException {
+      if (writer != null) {
+        writer.finish();
+      }
       close();
       if (rows > 0 || (writer != null && sink.stagesRejectedRows())) {
         context

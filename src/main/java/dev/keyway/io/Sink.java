@@ -30,8 +30,11 @@ public interface Sink extends Serializable {
   /** Writes one part, on one thread. */
   @FunctionalInterface
   interface Writer {
-    /** Stages a batch, without the rows that it rejects. Keeps nothing buffered. */
+    /** Stages a batch, without the rows that it rejects. */
     void write(Batch batch, Rejects rejects) throws IOException;
+
+    /** Writes what it has held back, after the last batch of a task that succeeds. */
+    default void finish() throws IOException {}
   }
 
   /** A sink whose parts {@link Part#forEachBatch} reads back. */

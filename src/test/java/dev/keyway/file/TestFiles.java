@@ -184,6 +184,7 @@ public final class TestFiles {
                 batch.slice(from, Math.min(batch.size(), from + Batch.ROWS)),
                 (row, problem) -> problems.add(problem));
           }
+          writer.finish();
         }
         parts.add(new Part(staged.toString(), batch.size(), Files.size(staged)));
       }

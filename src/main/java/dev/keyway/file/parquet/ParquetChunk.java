@@ -33,8 +33,6 @@ import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.format.DataPageHeaderV2;
 import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.Util;
-import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
-import org.apache.parquet.schema.Types;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one column of one row group, holding only its dictionary and one page at a time. */
@@ -84,17 +82,9 @@ final class ParquetChunk {
     type = column.type();
     decoder = ParquetDecoder.of(column);
     dictionary = Column.of(type);
-    String physical = column.element().type.name();
-    PrimitiveTypeName primitive =
-        physical.equals("BYTE_ARRAY")
-            ? PrimitiveTypeName.BINARY
-            : PrimitiveTypeName.valueOf(physical);
     descriptor =
         new ColumnDescriptor(
-            new String[] {column.name()},
-            Types.optional(primitive).length(column.element().type_length).named(column.name()),
-            0,
-            column.isOptional() ? 1 : 0);
+            new String[] {column.name()}, column.primitive(), 0, column.isOptional() ? 1 : 0);
   }
 
   /** How many rows {@link #read} can give at once: at least one. The chunk must have rows left. */

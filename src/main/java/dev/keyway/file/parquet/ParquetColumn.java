@@ -9,6 +9,10 @@ import org.apache.parquet.format.FieldRepetitionType;
 import org.apache.parquet.format.LogicalType;
 import org.apache.parquet.format.SchemaElement;
 import org.apache.parquet.format.TimeUnit;
+import org.apache.parquet.schema.LogicalTypeAnnotation;
+import org.apache.parquet.schema.PrimitiveType;
+import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
+import org.apache.parquet.schema.Types;
 import org.jspecify.annotations.Nullable;
 
 /** How one top-level column of a Parquet file stores its values, in old or new annotations. */
@@ -35,6 +39,25 @@ record ParquetColumn(SchemaElement element) implements Serializable {
         && !is(ConvertedType.INTERVAL)
         && !logical().isSetFLOAT16()
         && (element.logicalType == null || (logical().isSet() && (unit == null || unit.isSet())));
+  }
+
+  /** The physical type, for Parquet's own classes. */
+  PrimitiveType primitive() {
+    String physical = element.type.name();
+    PrimitiveTypeName name =
+        physical.equals("BYTE_ARRAY")
+            ? PrimitiveTypeName.BINARY
+            : PrimitiveTypeName.valueOf(physical);
+    return Types.optional(name).length(element.type_length).named(name());
+  }
+
+  /** The same for writing, where a decimal's bytes must be ordered as a signed number. */
+  PrimitiveType ordered() {
+    return logical().isSetDECIMAL()
+        ? primitive()
+            .withLogicalTypeAnnotation(
+                LogicalTypeAnnotation.decimalType(element.scale, element.precision))
+        : primitive();
   }
 
   boolean isUnsigned() {

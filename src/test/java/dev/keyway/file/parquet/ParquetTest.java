@@ -17,16 +17,23 @@ import dev.keyway.data.Type;
 import dev.keyway.file.TestFiles;
 import dev.keyway.io.Source;
 import dev.keyway.io.Split;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.LocalTime;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.format.Util;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -88,7 +95,69 @@ class ParquetTest {
           batch ->
               ends.set(ends.size() - 1, batch.origin(batch.size() - 1) + " " + batch.texts(0)));
     }
-    assertThat(ends, is(List.of("526976 [2]", "1053248 [5]", "1200000 [5]")));
+    assertThat(ends, is(List.of("400000 [1]", "800000 [3]", "1200000 [5]")));
+  }
+
+  private static FileMetaData footer(Path path) throws IOException {
+    byte[] file = Files.readAllBytes(path);
+    int length = ByteBuffer.wrap(file).order(ByteOrder.LITTLE_ENDIAN).getInt(file.length - 8);
+    return Util.readFileMetaData(new ByteArrayInputStream(file, file.length - 8 - length, length));
+  }
+
+  @Test
+  void smallPartsShareARowGroupAndTimesKeepTheirPlaceInLargeOnes() throws IOException {
+    Batch[] parts =
+        IntStream.of(3, 5000, 9000, 7, 1)
+            .mapToObj(
+                size ->
+                    Batch.of(
+                        Column.of(Type.INT, IntStream.range(0, size).boxed().toArray()),
+                        column(
+                            "time",
+                            IntStream.range(0, size)
+                                .mapToObj(second -> LocalTime.ofSecondOfDay(second).toString())
+                                .toArray(String[]::new))))
+            .toArray(Batch[]::new);
+    Path path = folder.resolve("a.parquet");
+    write(path, schemaOf(parts[0]), parts);
+    assertThat(
+        footer(path).row_groups.stream().map(group -> group.num_rows).toList(),
+        is(List.of(5003L, 9000L, 8L)));
+    assertThat(rows(open(path), 0, 1), is(TestFiles.numbered(1, parts)));
+  }
+
+  @Test
+  void statisticsFollowTheOrderOfEachType() throws IOException {
+    Batch batch =
+        Batch.of(
+            column("text", "é", null, "a"),
+            column("int", "-1", "2", null),
+            column("decimal(30,0)", "1", "-1", "0"),
+            column("double", "1", "NaN", "2"),
+            column("text", "x".repeat(1000), null, null));
+    Path path = folder.resolve("a.parquet");
+    write(path, schemaOf(batch), batch);
+    HexFormat hex = HexFormat.of();
+    assertThat(
+        footer(path).row_groups.get(0).columns.stream()
+            .map(chunk -> chunk.meta_data.statistics)
+            .map(
+                of ->
+                    of.null_count
+                        + (of.isSetMin_value()
+                            ? " "
+                                + hex.formatHex(of.getMin_value())
+                                + " "
+                                + hex.formatHex(of.getMax_value())
+                            : ""))
+            .toList(),
+        is(
+            List.of(
+                "1 61 c3a9",
+                "1 ffffffffffffffff 0200000000000000",
+                "0 " + "ff".repeat(16) + " " + "00".repeat(15) + "01",
+                "0 000000000000f03f 0000000000000040",
+                "2")));
   }
 
   @Test
