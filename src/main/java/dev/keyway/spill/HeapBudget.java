@@ -11,6 +11,9 @@ public enum HeapBudget {
   /** A stream's reference. The next copy is built beside it. */
   RELOADED_REFERENCE(3, false),
 
+  /** A workbook's table of texts. */
+  SHARED_STRINGS(3, false),
+
   /** The build side of one bucket of a shuffle. A larger one is read in several passes. */
   BUCKET(4, true),
 

@@ -3,6 +3,7 @@ package dev.keyway.file.excel;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.keyway.data.ByteBuilder;
+import dev.keyway.spill.HeapBudget;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,7 +18,7 @@ final class SharedStrings {
   private final XmlPart part;
   private final List<Block> blocks = new ArrayList<>();
   private final ByteBuilder pending = new ByteBuilder(0);
-  private final long mostBytes = Runtime.getRuntime().maxMemory() / 3;
+  private final long mostBytes = HeapBudget.SHARED_STRINGS.bytes();
   private int[] starts = new int[BLOCK + 1];
   private int count;
   private long bytes;

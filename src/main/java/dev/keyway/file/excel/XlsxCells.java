@@ -1,110 +1,118 @@
 package dev.keyway.file.excel;
 
 import static dev.keyway.data.Durations.SECONDS_A_DAY;
+import static java.util.Objects.requireNonNull;
 
 import dev.keyway.data.Column;
-import dev.keyway.data.ColumnBuilder;
-import dev.keyway.data.KeywayException;
-import dev.keyway.data.Rejects;
 import dev.keyway.data.Type;
-import dev.keyway.data.convert.Conversions;
 import java.math.BigDecimal;
-import java.util.ArrayList;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import org.dhatim.fastexcel.RichText;
+import org.dhatim.fastexcel.Worksheet;
 
 /**
- * Spells values as the cells of a sheet. A value that Excel's numbers cannot hold exactly becomes
+ * Puts values into the cells of a sheet. A value that Excel's numbers cannot hold exactly becomes
  * text, and text is never a formula.
  */
 final class XlsxCells {
-  private static final int LONGEST_TEXT = 32_767;
   private static final int EXACT_DIGITS = 15;
   private static final int LARGEST_SCALE = 30;
-  private static final Pattern LOOKS_ESCAPED = Pattern.compile("_(?=x\\p{XDigit}{4}_)");
 
-  private static final int QUOTED = 1;
-  private static final int DATE = 2;
-  private static final int TIME = 3;
-  private static final int TIMESTAMP = 4;
-  private static final int WHOLE = 5;
+  /** What XML cannot hold, and the start of text that looks like Excel's escape for that. */
+  private static final Pattern NEEDS_ESCAPE =
+      Pattern.compile("[\\x00-\\x08\\x0B\\x0C\\x0E-\\x1F\\uFFFE\\uFFFF]|_(?=x\\p{XDigit}{4}_)");
 
-  private XlsxCells() {}
+  private static final String GENERAL = "General";
+  private static final String TEXT = "@";
+  private static final String DATE = "yyyy\\-mm\\-dd";
+  private static final String TIME = "hh:mm:ss";
+  private static final String TIMESTAMP = DATE + "\\ " + TIME;
+  private static final List<String> BY_SCALE =
+      IntStream.rangeClosed(0, LARGEST_SCALE)
+          .mapToObj(scale -> scale == 0 ? "0" : "0." + "0".repeat(scale))
+          .toList();
 
-  /** The styles that the cells name by position; those from {@link #WHOLE} on go by scale. */
-  static String styles() {
-    List<String> codes =
-        new ArrayList<>(List.of("yyyy\\-mm\\-dd", "hh:mm:ss", "yyyy\\-mm\\-dd\\ hh:mm:ss", "0"));
-    IntStream.rangeClosed(1, LARGEST_SCALE).forEach(scale -> codes.add("0." + "0".repeat(scale)));
-    StringBuilder formats = new StringBuilder();
-    StringBuilder cells =
-        new StringBuilder(
-            "<xf numFmtId=\"0\" xfId=\"0\"/><xf numFmtId=\"0\" xfId=\"0\" quotePrefix=\"1\"/>");
-    for (int i = 0; i < codes.size(); i++) {
-      formats.append(
-          "<numFmt numFmtId=\"" + (164 + i) + "\" formatCode=\"" + codes.get(i) + "\"/>");
-      cells.append("<xf numFmtId=\"" + (164 + i) + "\" xfId=\"0\" applyNumberFormat=\"1\"/>");
-    }
-    return """
-        <numFmts>%s</numFmts><fonts><font><sz val="11"/><name val="Calibri"/></font></fonts>\
-        <fills><fill><patternFill patternType="none"/></fill><fill><patternFill patternType="gray125"/></fill></fills>\
-        <borders><border/></borders><cellStyleXfs><xf numFmtId="0"/></cellStyleXfs><cellXfs>%s</cellXfs>\
-        <cellStyles><cellStyle name="Normal" xfId="0" builtinId="0"/></cellStyles>"""
-        .formatted(formats, cells);
+  private final Worksheet sheet;
+  private final int top;
+  private final int left;
+  private final Column values;
+
+  private XlsxCells(Worksheet sheet, int top, int left, Column values) {
+    this.sheet = sheet;
+    this.top = top;
+    this.left = left;
+    this.values = values;
   }
 
-  /** Each value's XML from after the cell's reference to its end. Rejects text that is too long. */
-  static Column spell(Column column, Rejects rejects) {
-    Column texts = Conversions.convert(column, Type.TEXT, Rejects.FAIL);
-    ColumnBuilder out = new ColumnBuilder(Type.TEXT, column.size());
-    for (int row = 0; row < column.size(); row++) {
-      String text = texts.getString(row);
-      if (text.length() > LONGEST_TEXT) {
-        rejects.reject(
-            row,
-            KeywayException.quote(text)
-                + " is longer than the 32,767 characters of a cell; shorten it, or write another format");
+  /** Puts a column's values downwards from a cell. */
+  static void put(Column values, Worksheet sheet, int top, int left) {
+    new XlsxCells(sheet, top, left, values).putAll();
+  }
+
+  /** Formats each run of like cells at once, which is far quicker than one by one. */
+  private void putAll() {
+    String format = GENERAL;
+    int first = 0;
+    int last = 0;
+    for (int row = 0; row < values.size(); row++) {
+      if (!values.isNull(row)) {
+        String own = putValue(row);
+        if (!own.equals(format)) {
+          format(first, last, format);
+          format = own;
+          first = row;
+        }
+        last = row;
       }
-      out.append(column.isNull(row) ? null : cell(column, row, text));
     }
-    return out.build();
+    format(first, last, format);
   }
 
-  private static String cell(Column column, int row, String text) {
-    long value = column.getLong(row);
-    return switch (column.type().kind()) {
-      case BOOLEAN -> " t=\"b\"><v>" + value + "</v></c>";
-      case INT, DECIMAL -> exact(column.getDecimal(row), text);
+  private void format(int first, int last, String format) {
+    if (!format.equals(GENERAL)) {
+      sheet.range(top + first, left, top + last, left).style().format(format).set();
+    }
+  }
+
+  /** Puts one value, and returns the format that its cell needs. */
+  private String putValue(int row) {
+    long value = values.getLong(row);
+    return switch (values.type().kind()) {
+      case BOOLEAN -> {
+        sheet.value(top + row, left, value != 0);
+        yield GENERAL;
+      }
+      case INT, DECIMAL -> exact(row, values.getDecimal(row));
       case DOUBLE ->
           value == 0
-                  || (Double.isFinite(column.getDouble(row))
-                      && Math.abs(column.getDouble(row)) >= Double.MIN_NORMAL)
-              ? number(0, text)
-              : text(text);
-      case DATE ->
-          isSerial(value) ? number(DATE, Long.toString(value - CellFormat.EPOCH)) : text(text);
-      case TIME -> value % 1_000_000 == 0 ? serial(TIME, value / 1_000_000) : text(text);
+                  || (Double.isFinite(values.getDouble(row))
+                      && Math.abs(values.getDouble(row)) >= Double.MIN_NORMAL)
+              ? number(row, values.getDouble(row), GENERAL)
+              : text(row);
+      case DATE -> isSerial(value) ? number(row, value - CellFormat.EPOCH, DATE) : text(row);
+      case TIME -> value % 1_000_000 == 0 ? serial(row, value / 1_000_000, TIME) : text(row);
       case TIMESTAMP ->
-          isSerial(Math.floorDiv(value, SECONDS_A_DAY)) && column.nanos(row) % 1_000_000 == 0
+          isSerial(Math.floorDiv(value, SECONDS_A_DAY)) && values.nanos(row) % 1_000_000 == 0
               ? serial(
-                  TIMESTAMP,
+                  row,
                   value * 1000
-                      + column.nanos(row) / 1_000_000
-                      - CellFormat.EPOCH * CellFormat.MILLIS_A_DAY)
-              : text(text);
-      case TEXT, TIMESTAMPTZ, UUID, BYTES -> text(text);
+                      + values.nanos(row) / 1_000_000
+                      - CellFormat.EPOCH * CellFormat.MILLIS_A_DAY,
+                  TIMESTAMP)
+              : text(row);
+      case TEXT, TIMESTAMPTZ, UUID, BYTES -> text(row);
     };
   }
 
-  private static String exact(BigDecimal value, String text) {
+  private String exact(int row, BigDecimal value) {
     boolean fits =
         value.scale() <= LARGEST_SCALE
             && (value.precision() <= EXACT_DIGITS
                 || (value.precision() - value.scale() <= EXACT_DIGITS
                     && value.stripTrailingZeros().precision() <= EXACT_DIGITS));
-    return fits ? number(WHOLE + value.scale(), text) : text(text);
+    return fits ? number(row, value, BY_SCALE.get(value.scale())) : text(row);
   }
 
   private static boolean isSerial(long epochDay) {
@@ -112,47 +120,35 @@ final class XlsxCells {
     return day >= CellFormat.FIRST_SURE_DAY && day <= CellFormat.LAST_DAY;
   }
 
-  private static String serial(int style, long millis) {
-    return number(style, Double.toString((double) millis / CellFormat.MILLIS_A_DAY));
+  private String serial(int row, long millis, String format) {
+    return number(row, (double) millis / CellFormat.MILLIS_A_DAY, format);
   }
 
-  private static String number(int style, String digits) {
-    return " s=\"" + style + "\"><v>" + digits + "</v></c>";
+  private String number(int row, Number value, String format) {
+    sheet.value(top + row, left, value);
+    return format;
   }
 
-  /** The quoted style keeps such text from turning into a formula when someone edits the cell. */
-  private static String text(String text) {
-    boolean looksLikeFormula = !text.isEmpty() && "=+-@".indexOf(text.charAt(0)) >= 0;
-    boolean hasLooseSpace = text.trim().length() < text.length() || text.contains("\n");
-    return (looksLikeFormula ? " s=\"" + QUOTED + "\"" : "")
-        + " t=\"inlineStr\"><is>"
-        + (hasLooseSpace ? "<t xml:space=\"preserve\">" : "<t>")
-        + escape(text)
-        + "</t></is></c>";
-  }
-
-  /** Text as XML, with Excel's own escape for the characters that XML cannot hold. */
-  static String escape(String text) {
-    String guarded = text.contains("_x") ? LOOKS_ESCAPED.matcher(text).replaceAll("_x005F_") : text;
-    StringBuilder out = new StringBuilder(guarded.length());
-    for (int at = 0; at < guarded.length(); at++) {
-      char next = guarded.charAt(at);
-      switch (next) {
-        case '&' -> out.append("&amp;");
-        case '<' -> out.append("&lt;");
-        case '>' -> out.append("&gt;");
-        case '"' -> out.append("&quot;");
-        case '\r' -> out.append("&#13;");
-        case '\n', '\t' -> out.append(next);
-        default -> {
-          if (next < ' ' || next >= 0xFFFE) {
-            out.append("_x").append(HexFormat.of().withUpperCase().toHexDigits(next)).append('_');
-          } else {
-            out.append(next);
-          }
-        }
-      }
+  /** The format for text keeps it from turning into a formula when someone edits the cell. */
+  private String text(int row) {
+    String text =
+        escape(
+            values.type().kind() == Type.Kind.TEXT
+                ? values.getString(row)
+                : requireNonNull(values.text(row)));
+    if (text.trim().length() < text.length() || text.contains("\n")) {
+      // fastexcel tells Excel to keep such spaces only in rich text.
+      sheet.inlineString(top + row, left, RichText.builder().run(text).end().build());
+    } else {
+      sheet.inlineString(top + row, left, text);
     }
-    return out.toString();
+    return !text.isEmpty() && "=+-@".indexOf(text.charAt(0)) >= 0 ? TEXT : GENERAL;
+  }
+
+  /** fastexcel would drop the characters that XML cannot hold. */
+  private static String escape(String text) {
+    return NEEDS_ESCAPE
+        .matcher(text)
+        .replaceAll(match -> "_x%04X_".formatted((int) match.group().charAt(0)));
   }
 }
