@@ -40,6 +40,9 @@ public enum HeapBudget {
   /** The input's rows and the table's versions that the launcher compares at a time. */
   HISTORY_PARTITION(16, false),
 
+  /** The keys that a table spells in an unusual way, for those who search it by key. */
+  KEY_VARIANTS(6, false),
+
   /** The input rows for which one task asks a database at a time. */
   QUERY_BATCH(12, true);
 

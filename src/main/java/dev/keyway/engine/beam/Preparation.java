@@ -32,7 +32,15 @@ public final class Preparation {
   }
 
   private static void inBackground(Runnable work) {
-    Thread preparing = new Thread(work, "keyway-prepare");
+    Runnable optional =
+        () -> {
+          try {
+            work.run();
+          } catch (LinkageError beamHasChanged) {
+            // The job does this work itself when it needs it.
+          }
+        };
+    Thread preparing = new Thread(optional, "keyway-prepare");
     preparing.setDaemon(true);
     preparing.start();
   }

@@ -20,6 +20,7 @@ import dev.keyway.match.Comparison;
 import dev.keyway.match.Index;
 import dev.keyway.match.Keys;
 import dev.keyway.match.hash.KeyTable;
+import dev.keyway.spill.HeapBudget;
 import java.io.Serializable;
 import java.sql.SQLException;
 import java.util.BitSet;
@@ -34,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  * key columns finds all the others.
  */
 public final class KeyVariants {
-  private static final int SHARE_OF_HEAP = 6;
+
   private static final int INDEX_BYTES_A_ROW = 48;
 
   private final Key key;
@@ -194,7 +195,7 @@ public final class KeyVariants {
       }
     }
     if (kept.byteSize() + (long) INDEX_BYTES_A_ROW * kept.size()
-        > Runtime.getRuntime().maxMemory() / SHARE_OF_HEAP) {
+        > HeapBudget.KEY_VARIANTS.bytes()) {
       throw KeywayException.failed(
           "%s has more than %s keys that the database cannot find by their usual spelling, which is too many for the heap; use another strategy in a lookup, or raise -Xmx in KEYWAY_JAVA_OPTS"
               .formatted(key.selection().name(), kept.size()));
