@@ -3,6 +3,8 @@ package dev.keyway.ssis.dataflow;
 import static dev.keyway.data.KeywayException.quote;
 
 import dev.keyway.ssis.expression.SqlExpression;
+import dev.keyway.ssis.graph.Component;
+import dev.keyway.ssis.graph.PathRows;
 import dev.keyway.ssis.model.Disposition;
 import dev.keyway.ssis.model.FlowColumn;
 import dev.keyway.ssis.model.NameAllocator;

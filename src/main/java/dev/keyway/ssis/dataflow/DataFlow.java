@@ -4,6 +4,10 @@ import static dev.keyway.data.KeywayException.quote;
 
 import dev.keyway.ssis.expression.Casts;
 import dev.keyway.ssis.expression.SqlExpression;
+import dev.keyway.ssis.graph.Component;
+import dev.keyway.ssis.graph.ComponentGraph;
+import dev.keyway.ssis.graph.PathRows;
+import dev.keyway.ssis.graph.Steps;
 import dev.keyway.ssis.model.ComponentKind;
 import dev.keyway.ssis.model.DataType;
 import dev.keyway.ssis.model.FlowColumn;

@@ -2,6 +2,9 @@ package dev.keyway.ssis.dataflow;
 
 import dev.keyway.data.Type.Kind;
 import dev.keyway.ssis.expression.SqlExpression;
+import dev.keyway.ssis.graph.Component;
+import dev.keyway.ssis.graph.PathRows;
+import dev.keyway.ssis.graph.Steps;
 import dev.keyway.ssis.model.Disposition;
 import dev.keyway.ssis.model.FlowColumn;
 import dev.keyway.ssis.model.NameAllocator;

@@ -1,6 +1,9 @@
 package dev.keyway.ssis.dataflow;
 
 import dev.keyway.ssis.expression.SqlExpression;
+import dev.keyway.ssis.graph.Component;
+import dev.keyway.ssis.graph.PathRows;
+import dev.keyway.ssis.graph.Steps;
 import dev.keyway.ssis.model.DataType;
 import dev.keyway.ssis.model.FlowColumn;
 import dev.keyway.ssis.model.Unsupported;

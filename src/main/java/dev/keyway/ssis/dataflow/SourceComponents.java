@@ -5,6 +5,8 @@ import static dev.keyway.data.KeywayException.quote;
 import dev.keyway.data.Type.Kind;
 import dev.keyway.ssis.expression.SqlExpression;
 import dev.keyway.ssis.expression.SsisSyntax;
+import dev.keyway.ssis.graph.Component;
+import dev.keyway.ssis.graph.PathRows;
 import dev.keyway.ssis.model.DataType;
 import dev.keyway.ssis.model.Disposition;
 import dev.keyway.ssis.model.FlowColumn;

@@ -2,6 +2,8 @@ package dev.keyway.ssis.dataflow;
 
 import dev.keyway.data.Type.Kind;
 import dev.keyway.ssis.expression.SqlExpression;
+import dev.keyway.ssis.graph.Component;
+import dev.keyway.ssis.graph.PathRows;
 import dev.keyway.ssis.model.Disposition;
 import dev.keyway.ssis.model.NameAllocator;
 import dev.keyway.ssis.model.Unsupported;

@@ -1,5 +1,7 @@
 package dev.keyway.ssis.dataflow;
 
+import dev.keyway.ssis.graph.Component;
+import dev.keyway.ssis.graph.PathRows;
 import dev.keyway.ssis.model.FlowColumn;
 import dev.keyway.ssis.model.Unsupported;
 import dev.keyway.ssis.model.Xml;

@@ -1,4 +1,4 @@
-package dev.keyway.ssis.dataflow;
+package dev.keyway.ssis.graph;
 
 import static dev.keyway.data.KeywayException.quote;
 
@@ -20,23 +20,23 @@ import java.util.Set;
  * column. SSIS knows a column by a lineage id, so two may share a name there, and two may share a
  * column here.
  */
-final class PathRows {
+public final class PathRows {
   private final String output;
   private final Map<String, FlowColumn> byLineage = new LinkedHashMap<>();
   private final Map<String, FlowColumn> byName = new LinkedHashMap<>();
   private final List<String> commands = new ArrayList<>();
 
-  PathRows(String output) {
+  public PathRows(String output) {
     this.output = output;
   }
 
   /** The step, or its output, as {@code input} names it. */
-  String output() {
+  public String output() {
     return output;
   }
 
   /** A copy, to be changed, that comes out of another output. */
-  PathRows at(String other) {
+  public PathRows at(String other) {
     PathRows copy = new PathRows(other);
     copy.byLineage.putAll(byLineage);
     copy.byName.putAll(byName);
@@ -44,11 +44,11 @@ final class PathRows {
     return copy;
   }
 
-  PathRows copy() {
+  public PathRows copy() {
     return at(output);
   }
 
-  FlowColumn column(String lineage) {
+  public FlowColumn column(String lineage) {
     FlowColumn column = byLineage.get(lineage);
     if (column == null) {
       throw new Unsupported(
@@ -58,34 +58,34 @@ final class PathRows {
     return column;
   }
 
-  FlowColumn column(Xml inputColumn) {
+  public FlowColumn column(Xml inputColumn) {
     return column(Component.lineage(inputColumn));
   }
 
   /** The SSIS columns, by lineage id. */
-  Map<String, FlowColumn> tracked() {
+  public Map<String, FlowColumn> tracked() {
     return byLineage;
   }
 
   /** All the output's columns, whether or not SSIS had them at this point. */
-  Collection<FlowColumn> columns() {
+  public Collection<FlowColumn> columns() {
     return byName.values();
   }
 
-  boolean has(String name) {
+  public boolean has(String name) {
     return byName.containsKey(key(name));
   }
 
   /** The SQL of the OLE DB Commands that these rows have passed. */
-  List<String> commands() {
+  public List<String> commands() {
     return commands;
   }
 
-  void add(FlowColumn column) {
+  public void add(FlowColumn column) {
     byName.put(key(column.name()), column);
   }
 
-  void track(String lineage, FlowColumn column) {
+  public void track(String lineage, FlowColumn column) {
     byLineage.put(lineage, column);
     byName.putIfAbsent(key(column.name()), column);
   }
@@ -94,7 +94,7 @@ final class PathRows {
    * Adds or replaces an SSIS column. It gets the wanted name unless that would overwrite another
    * column that is still needed.
    */
-  FlowColumn define(String lineage, String wanted, DataType type, Set<String> needed) {
+  public FlowColumn define(String lineage, String wanted, DataType type, Set<String> needed) {
     byLineage.remove(lineage);
     String name =
         NameAllocator.firstFree(
@@ -113,21 +113,21 @@ final class PathRows {
   }
 
   /** Adds a column that SSIS does not have, under a name that no other has. */
-  FlowColumn addOwn(String wanted, DataType type) {
+  public FlowColumn addOwn(String wanted, DataType type) {
     FlowColumn column = new FlowColumn(NameAllocator.firstFree(wanted, this::has), type);
     add(column);
     return column;
   }
 
   /** Forgets the SSIS columns, as a component that makes new rows does. */
-  PathRows untracked() {
+  public PathRows untracked() {
     PathRows copy = copy();
     copy.byLineage.clear();
     return copy;
   }
 
   /** These rows with no column yet. */
-  PathRows emptied() {
+  public PathRows emptied() {
     PathRows copy = untracked();
     copy.byName.clear();
     return copy;

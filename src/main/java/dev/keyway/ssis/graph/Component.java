@@ -1,4 +1,4 @@
-package dev.keyway.ssis.dataflow;
+package dev.keyway.ssis.graph;
 
 import dev.keyway.ssis.expression.ExpressionParser;
 import dev.keyway.ssis.expression.SsisSyntax;
@@ -19,8 +19,8 @@ import java.util.TreeMap;
  *
  * @param expressions those that replace its properties at run time, by property
  */
-record Component(Xml xml, ComponentKind kind, Map<String, String> expressions) {
-  static Component of(Xml xml, Xml task) {
+public record Component(Xml xml, ComponentKind kind, Map<String, String> expressions) {
+  public static Component of(Xml xml, Xml task) {
     Map<String, String> expressions = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     String prefix = "[" + xml.get("name") + "].[";
     task.propertyExpressions()
@@ -34,67 +34,67 @@ record Component(Xml xml, ComponentKind kind, Map<String, String> expressions) {
   }
 
   /** The id by which paths and properties refer to an input, an output or a column. */
-  static String id(Xml element) {
+  public static String id(Xml element) {
     return element.either("refId", "id");
   }
 
-  static String lineage(Xml column) {
+  public static String lineage(Xml column) {
     return column.either("lineageId", "refId", "id");
   }
 
   /** The id inside a property such as {@code #{id}} or {@code #12}. */
-  static String idIn(String reference) {
+  public static String idIn(String reference) {
     return reference.strip().replaceFirst("(?s)^#\\{(.*)\\}$|^#(.*)$", "$1$2");
   }
 
   /** The name outside the data flow of a column of a source's output or a destination's input. */
-  static String externalName(Xml port, Xml column) {
+  public static String externalName(Xml port, Xml column) {
     return external(port, column)
         .map(found -> found.get("name"))
         .orElseGet(() -> column.either("name", "cachedName"));
   }
 
-  static Optional<Xml> external(Xml port, Xml column) {
+  public static Optional<Xml> external(Xml port, Xml column) {
     String id = column.get("externalMetadataColumnId");
     return port.all("externalMetadataColumn").stream()
         .filter(found -> !id.isEmpty() && id(found).equals(id))
         .findFirst();
   }
 
-  String name() {
+  public String name() {
     return xml.get("name");
   }
 
-  List<Xml> inputs() {
+  public List<Xml> inputs() {
     return xml.all("input");
   }
 
-  Xml input() {
+  public Xml input() {
     return inputs().stream().findFirst().orElseThrow(() -> new Unsupported("it has no input"));
   }
 
-  List<Xml> inputColumns() {
+  public List<Xml> inputColumns() {
     return input().all("inputColumn");
   }
 
   /** All but the error output. */
-  List<Xml> outputs() {
+  public List<Xml> outputs() {
     return xml.all("output").stream().filter(output -> !output.flag("isErrorOut")).toList();
   }
 
-  Xml output() {
+  public Xml output() {
     return outputs().stream().findFirst().orElseThrow(() -> new Unsupported("it has no output"));
   }
 
-  List<Xml> outputColumns() {
+  public List<Xml> outputColumns() {
     return output().all("outputColumn");
   }
 
-  Optional<Xml> errorOutput() {
+  public Optional<Xml> errorOutput() {
     return xml.all("output").stream().filter(output -> output.flag("isErrorOut")).findFirst();
   }
 
-  ConnectionManager manager(TaskScope scope) {
+  public ConnectionManager manager(TaskScope scope) {
     Xml connection =
         xml.find("connection").orElseThrow(() -> new Unsupported("it has no connection"));
     return scope
@@ -103,14 +103,14 @@ record Component(Xml xml, ComponentKind kind, Map<String, String> expressions) {
   }
 
   /** Whether it reads or writes a workbook, which shows even without its .conmgr file. */
-  boolean isExcel(TaskScope scope) {
+  public boolean isExcel(TaskScope scope) {
     return manager(scope).isExcel()
         || xml.get("componentClassID").contains("Excel")
         || xml.get("OpenRowset").matches("[^\\[\"]*\\$'?");
   }
 
   /** A property that holds SQL, as it is at run time. */
-  String sql(String property, TaskScope scope) {
+  public String sql(String property, TaskScope scope) {
     String expression = expressions.get(property);
     return SqlText.tidy(
         expression == null
@@ -119,7 +119,7 @@ record Component(Xml xml, ComponentKind kind, Map<String, String> expressions) {
   }
 
   /** The table or sheet that a source or destination names, as a setting. */
-  String table(boolean fromVariable, TaskScope scope) {
+  public String table(boolean fromVariable, TaskScope scope) {
     for (String property :
         List.of("OpenRowset", "TableOrViewName", "TableName", "BulkInsertTableName")) {
       String expression = expressions.get(property);

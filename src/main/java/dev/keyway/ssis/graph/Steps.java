@@ -1,4 +1,4 @@
-package dev.keyway.ssis.dataflow;
+package dev.keyway.ssis.graph;
 
 import dev.keyway.ssis.model.FlowColumn;
 import dev.keyway.ssis.model.NameAllocator;
@@ -36,24 +36,24 @@ public final class Steps {
   }
 
   /** Adds a step, and returns a copy of the input's columns as they come out of it. */
-  PathRows add(String label, String kind, PathRows input, Object settings) {
+  public PathRows add(String label, String kind, PathRows input, Object settings) {
     Step step = new Step(names.claim(label, kind), kind, input.output(), settings);
     steps.add(step);
     return input.at(step.name);
   }
 
   /** Adds a step that has no {@code input}. */
-  PathRows start(String label, String kind, PathRows columns, Object settings) {
+  public PathRows start(String label, String kind, PathRows columns, Object settings) {
     return add(label, kind, columns.at(""), settings);
   }
 
   /** Adds a {@code derive}, unless there is nothing to derive. */
-  PathRows derive(String label, PathRows rows, Map<String, String> expressions) {
+  public PathRows derive(String label, PathRows rows, Map<String, String> expressions) {
     return expressions.isEmpty() ? rows : add(label, "derive", rows, expressions);
   }
 
   /** Adds a {@code select} of these columns under the map's names. No SSIS column is tracked. */
-  PathRows select(String label, PathRows rows, Map<String, FlowColumn> columns) {
+  public PathRows select(String label, PathRows rows, Map<String, FlowColumn> columns) {
     Map<String, String> names = new LinkedHashMap<>();
     PathRows selected = rows.emptied();
     columns.forEach(
@@ -64,25 +64,25 @@ public final class Steps {
     return add(label, "select", selected, renaming(names));
   }
 
-  PathRows union(String label, PathRows columns, List<PathRows> inputs) {
+  public PathRows union(String label, PathRows columns, List<PathRows> inputs) {
     PathRows rows = start(label, "union", columns, inputs.stream().map(PathRows::output).toList());
     inputs.forEach(this::alsoReads);
     return rows;
   }
 
   /** Records that the last step reads these rows beside its input. */
-  void alsoReads(PathRows rows) {
+  public void alsoReads(PathRows rows) {
     last().reads.add(rows.output());
   }
 
   /** A further output of the last step, with these columns. */
-  PathRows output(String name, PathRows columns) {
+  public PathRows output(String name, PathRows columns) {
     last().sideOutputs.add(name);
     return columns.at(last().name + "." + name);
   }
 
   /** The name of the reference with these settings. */
-  String reference(String label, Map<String, Object> settings) {
+  public String reference(String label, Map<String, Object> settings) {
     for (Map.Entry<String, Map<String, Object>> known : references.entrySet()) {
       if (known.getValue().equals(settings)) {
         return known.getKey();
@@ -94,13 +94,13 @@ public final class Steps {
   }
 
   /** A list of the names if none changes, or else {@code {new name: name}}. */
-  static Object renaming(Map<String, String> names) {
+  public static Object renaming(Map<String, String> names) {
     boolean same =
         names.entrySet().stream().allMatch(name -> name.getKey().equals(name.getValue()));
     return same ? oneOrAll(List.copyOf(names.keySet())) : names;
   }
 
-  static Object oneOrAll(List<String> items) {
+  public static Object oneOrAll(List<String> items) {
     return items.size() == 1 ? items.get(0) : items;
   }
 
@@ -108,17 +108,17 @@ public final class Steps {
     return steps.get(steps.size() - 1);
   }
 
-  int size() {
+  public int size() {
     return steps.size();
   }
 
   /** Takes back the steps of a component that turned out not to convert. */
-  void truncate(int size) {
+  public void truncate(int size) {
     steps.subList(size, steps.size()).clear();
   }
 
   /** Counts the rows that SSIS let fall from an unconnected output, as Keyway drops none unseen. */
-  void countUnread(Parameters parameters) {
+  public void countUnread(Parameters parameters) {
     Set<String> read = new HashSet<>();
     steps.forEach(step -> read.addAll(step.reads));
     for (Step step : List.copyOf(steps)) {

@@ -1,4 +1,4 @@
-package dev.keyway.ssis.dataflow;
+package dev.keyway.ssis.graph;
 
 import dev.keyway.ssis.model.ComponentKind;
 import dev.keyway.ssis.model.Unsupported;
@@ -13,7 +13,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A data flow's components and the paths between them. */
-final class ComponentGraph {
+public final class ComponentGraph {
   private final List<Component> components = new ArrayList<>();
   private final Map<String, String> outputByInput = new HashMap<>();
   private final Map<String, String> inputByOutput = new HashMap<>();
@@ -21,7 +21,7 @@ final class ComponentGraph {
   private final Map<String, Xml> outputColumns = new HashMap<>();
   private final Set<String> used = new HashSet<>();
 
-  ComponentGraph(Xml task) {
+  public ComponentGraph(Xml task) {
     for (Xml path : task.data().all("path")) {
       outputByInput.put(path.get("endId"), path.get("startId"));
       inputByOutput.put(path.get("startId"), path.get("endId"));
@@ -42,40 +42,40 @@ final class ComponentGraph {
     }
   }
 
-  List<Component> components() {
+  public List<Component> components() {
     return components;
   }
 
   /** The lineage ids of the columns that some component reads. */
-  Set<String> used() {
+  public Set<String> used() {
     return used;
   }
 
-  boolean isUsed(Xml outputColumn) {
+  public boolean isUsed(Xml outputColumn) {
     return used.contains(Component.lineage(outputColumn));
   }
 
   /** Whether the pattern matches SSIS's name for the type of any column in the flow. */
-  boolean hasColumnOfType(String pattern) {
+  public boolean hasColumnOfType(String pattern) {
     return outputColumns.values().stream()
         .anyMatch(column -> column.get("dataType").matches(pattern));
   }
 
   /** The output column that brought a lineage id into the flow. */
-  Optional<Xml> origin(String lineage) {
+  public Optional<Xml> origin(String lineage) {
     return Optional.ofNullable(outputColumns.get(lineage));
   }
 
   /** The id of the output that feeds an input. */
-  @Nullable String feeder(Xml input) {
+  public @Nullable String feeder(Xml input) {
     return outputByInput.get(Component.id(input));
   }
 
-  boolean isConnected(Xml output) {
+  public boolean isConnected(Xml output) {
     return inputByOutput.containsKey(Component.id(output));
   }
 
-  Optional<Component> reader(Xml output) {
+  public Optional<Component> reader(Xml output) {
     return Optional.ofNullable(inputByOutput.get(Component.id(output))).map(componentByPort::get);
   }
 
@@ -84,7 +84,7 @@ final class ComponentGraph {
    * before destinations where they can, so that an UPDATE does not meet the rows inserted beside
    * it.
    */
-  List<Component> inOrder() {
+  public List<Component> inOrder() {
     List<Component> waiting = new ArrayList<>(components);
     List<Component> ordered = new ArrayList<>();
     while (!waiting.isEmpty()) {
