@@ -25,7 +25,7 @@ public final class Script {
   private final String place;
   private final Database database;
   private final String sql;
-  private final @Nullable String set;
+  private final List<String> set;
   private final Predicate<Variables> condition;
 
   /**
@@ -36,11 +36,11 @@ public final class Script {
    * @param set the variable that takes the one value of the last result
    */
   public Script(String place, Database db, String sql, @Nullable String set) {
-    this(place, db, sql, set, variables -> true);
+    this(place, db, sql, set == null ? List.of() : List.of(set), variables -> true);
   }
 
   private Script(
-      String place, Database db, String sql, @Nullable String set, Predicate<Variables> condition) {
+      String place, Database db, String sql, List<String> set, Predicate<Variables> condition) {
     this.condition = condition;
     this.place = place;
     this.database = db;
@@ -53,8 +53,13 @@ public final class Script {
     return new Script(place, database, sql, set, holds);
   }
 
+  /** The same, where these variables take the columns of the last result's one row, in order. */
+  public Script setting(List<String> names) {
+    return new Script(place, database, sql, names, condition);
+  }
+
   private Variables skip(Variables variables) {
-    return set == null ? variables : variables.withUnset(List.of(set));
+    return set.isEmpty() ? variables : variables.withUnset(set);
   }
 
   /** Whether all its statements are SELECTs. */
@@ -121,7 +126,7 @@ public final class Script {
 
   /** The tables, as they are written, from which it takes a variable's value. */
   public List<String> tablesRead() {
-    return set == null
+    return set.isEmpty()
         ? List.of()
         : UserSql.all(sql, database.dialect()).stream()
             .flatMap(statement -> statement.tables().stream())
@@ -180,7 +185,7 @@ public final class Script {
             database, bound.size() == 1 ? "run the SQL" : "run statement " + (i + 1), e);
       }
     }
-    return set == null ? variables : variables.with(set, value(results));
+    return set.isEmpty() ? variables : assign(variables, results);
   }
 
   /** Without parameters it is not prepared, for SQL Server would give it a scope of its own. */
@@ -192,7 +197,7 @@ public final class Script {
               ? statement.execute(sql.text())
               : ((PreparedStatement) statement).execute();
       for (; isResult || statement.getUpdateCount() != -1; isResult = statement.getMoreResults()) {
-        if (isResult && set != null) {
+        if (isResult && !set.isEmpty()) {
           ResultSet result = statement.getResultSet();
           Dialect dialect = session.dialect();
           results.add(
@@ -202,19 +207,26 @@ public final class Script {
     }
   }
 
-  private Value value(List<Batch> results) {
+  private Variables assign(Variables variables, List<Batch> results) {
     Batch last = results.isEmpty() ? null : results.get(results.size() - 1);
-    if (last == null || last.width() != 1 || last.size() != 1) {
+    if (last == null || last.width() != set.size() || last.size() != 1) {
       String given =
           last == null
               ? "no result"
-              : last.width() != 1
-                  ? last.width() + " columns"
+              : last.width() != set.size()
+                  ? last.width() + (last.width() == 1 ? " column" : " columns")
                   : last.size() == 0 ? "no row" : "several rows";
       throw KeywayException.failed(
-          "set: %s needs one value, and the SQL gave %s; select one column of one row, as MAX or COALESCE does"
-              .formatted(set, given));
+          set.size() == 1
+              ? "set: %s needs one value, and the SQL gave %s; select one column of one row, as MAX or COALESCE does"
+                  .formatted(set.get(0), given)
+              : "set: %s needs one row with a column for each, and the SQL gave %s"
+                  .formatted(set, given));
     }
-    return new Value(last.column(0).type(), last.column(0).get(0));
+    Variables assigned = variables;
+    for (int i = 0; i < set.size(); i++) {
+      assigned = assigned.with(set.get(i), new Value(last.column(i).type(), last.column(i).get(0)));
+    }
+    return assigned;
   }
 }

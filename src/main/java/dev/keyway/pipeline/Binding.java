@@ -289,7 +289,8 @@ public final class Binding {
     ConfigNode script = entry.settings();
     Database database = database(script.get("connection"));
     String sql = script.has("sql") ? script.get("sql").text() : read(script.get("file"));
-    return script.locate(() -> new Script(entry.place(), database, sql, scope.text(script, "set")));
+    return script.locate(
+        () -> new Script(entry.place(), database, sql, null).setting(entry.variables(scope)));
   }
 
   private String read(ConfigNode script) {

@@ -13,6 +13,7 @@ import dev.keyway.data.Value;
 import dev.keyway.data.Variables;
 import dev.keyway.expression.Expression;
 import dev.keyway.expression.syntax.Parser;
+import dev.keyway.io.Secret;
 import dev.keyway.pipeline.yaml.ConfigNode;
 import dev.keyway.pipeline.yaml.Shape;
 import java.util.ArrayList;
@@ -34,7 +35,10 @@ public record Entry(String section, Kind kind, ConfigNode settings, String id) {
       new Shape.Keys(
           new Shape.Key("connection", TEXT, "The name of a connection."),
           new Shape.Key("sql", SQL, "The statements."),
-          new Shape.Key("set", TEXT, "A variable that gets the statement's one value."),
+          new Shape.Key(
+              "set",
+              new Shape.ListOf(TEXT),
+              "The variable that gets the result, or one for each column of its row."),
           new Shape.Key("when", SQL, "A condition over parameters and variables."));
 
   /** The shape of {@code before} and {@code after}. */
@@ -58,6 +62,8 @@ public record Entry(String section, Kind kind, ConfigNode settings, String id) {
                           "command",
                           new Shape.ListOf(TEXT),
                           "A program and its arguments. No shell reads them."),
+                      new Shape.Key(
+                          "value", SQL, "An expression over parameters and variables, for set."),
                       new Shape.Key("wait_for", TEXT, "A path or a glob to wait for."),
                       new Shape.Key(
                           "timeout",
@@ -77,6 +83,7 @@ public record Entry(String section, Kind kind, ConfigNode settings, String id) {
   public enum Kind {
     SQL("sql", "connection", "file", "set"),
     PIPELINE("file", "params"),
+    VALUE("value", "set"),
     COMMAND("command", "timeout"),
     WAIT("wait_for", "timeout"),
     MOVE("move", "to", "overwrite"),
@@ -104,6 +111,9 @@ public record Entry(String section, Kind kind, ConfigNode settings, String id) {
       }
       Kind kind = kindOf(settings, section);
       settings.allowOnly(kind.settings, kind == Kind.PIPELINE ? "a pipeline file" : kind.key);
+      if (kind == Kind.VALUE && settings.list("set").size() != 1) {
+        throw settings.invalid("value needs set, with the name of one variable");
+      }
       String text = identity(settings);
       entries.add(new Entry(section, kind, settings, text + repeats.merge(text, 1, Integer::sum)));
     }
@@ -165,14 +175,15 @@ public record Entry(String section, Kind kind, ConfigNode settings, String id) {
     return switch (kind) {
       case SQL -> "SQL on " + settings.get("connection").text();
       case PIPELINE -> subject().text();
+      case VALUE -> "set " + settings.list("set").get(0).text();
       default ->
           kind.key + " " + subject().values().stream().findFirst().map(ConfigNode::text).orElse("");
     };
   }
 
-  /** The variable that it sets, if it is SQL that sets one. */
+  /** The variables that its {@code set} names. */
   public List<String> variables(Scope scope) {
-    return settings.find("set").map(scope::text).stream().toList();
+    return scope.texts(settings, "set");
   }
 
   public boolean isConditional() {
@@ -198,20 +209,45 @@ public record Entry(String section, Kind kind, ConfigNode settings, String id) {
   public boolean holds(Variables variables) {
     return settings
         .find("when")
-        .map(when -> when.locate("when", () -> isTrue(parse(when, variables))))
+        .map(
+            when ->
+                when.locate(
+                    "when", () -> Boolean.TRUE.equals(evaluate(parse(when, variables)).object())))
         .orElse(true);
+  }
+
+  /** Refuses a {@code value} that cannot be read, or that would copy a password to a variable. */
+  public void validateValue(Variables variables) {
+    ConfigNode value = subject();
+    value.locate("value", () -> Parser.parse(value.text(), variables));
+    for (String name : variables.values().keySet()) {
+      if (Secret.isCalled(name) && PipelineFile.mentions(value, name)) {
+        throw value.invalid(
+            name
+                + " holds a password, which a variable may not; write ${"
+                + name
+                + "} where it is needed");
+      }
+    }
+  }
+
+  /** The result of its {@code value}. */
+  public Value value(Variables variables) {
+    ConfigNode value = subject();
+    return value.locate(
+        "value", () -> evaluate(Expression.parse(value.text(), new Schema(List.of()), variables)));
   }
 
   private static Expression parse(ConfigNode when, Variables variables) {
     return Expression.condition(when.text(), new Schema(List.of()), variables);
   }
 
-  private static boolean isTrue(Expression condition) {
+  private static Value evaluate(Expression expression) {
     Rejects fail =
         (row, problem) -> {
           throw KeywayException.failed(problem);
         };
     Batch oneRow = new Batch(new Column[0], new long[] {1}, 1);
-    return Boolean.TRUE.equals(condition.open().evaluate(oneRow, fail).get(0));
+    return new Value(expression.type(), expression.open().evaluate(oneRow, fail).get(0));
   }
 }

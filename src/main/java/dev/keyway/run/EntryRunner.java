@@ -26,6 +26,9 @@ record EntryRunner(RunContext context, Sequencer sequencer) {
     if (entry.kind() == Entry.Kind.PIPELINE) {
       return sequencer.runFile(binding.child(entry), at);
     }
+    if (entry.kind() == Entry.Kind.VALUE) {
+      return Map.of(entry.variables(binding.scope()).get(0), entry.value(binding.variables()));
+    }
     return context.once(
         at,
         entry.settings().place(),

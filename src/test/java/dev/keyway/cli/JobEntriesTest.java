@@ -41,6 +41,26 @@ class JobEntriesTest extends PipelineTestBase {
   }
 
   @Test
+  void setTakesARowOrAValue() {
+    run("""
+        run:
+          - {connection: db, sql: "SELECT 2, 'b'", set: [n, letter]}
+          - {set: word, value: "REPEAT(UPPER(:letter), :n)"}
+          - {set: word, value: "'skipped'", when: "FALSE"}
+          - {connection: db, sql: INSERT INTO log VALUES (:word)}
+        """)
+        .succeeded();
+    assertThat(log(), contains("BB"));
+    assertThat(
+        run("run: {connection: db, sql: SELECT 1, set: [a, b]}\n").failedWith(1),
+        containsString(
+            "set: [a, b] needs one row with a column for each, and the SQL gave 1 column"));
+    assertThat(
+        run("params: {password: hunter2}\nrun: {set: a, value: ':password'}\n").failedWith(2),
+        containsString("password holds a password, which a variable may not"));
+  }
+
+  @Test
   void whenDecidesFromParametersAndVariables() {
     box.write("in.csv", "n\n1\n")
         .write("count.yaml", "steps: [read: {file: in.csv}, count: seen]\n");
@@ -150,6 +170,8 @@ class JobEntriesTest extends PipelineTestBase {
           {move: a, copy: b, to: c}                  # an entry cannot have both move and copy
           {delete: a, to: b}                         # to does not apply to delete
           {wait_for: a, timeout: 30}                 # timeout is "30"; write a time such as 90s
+          {value: "1"}                               # value needs set
+          {set: a, value: ":nope"}                   # no parameter or variable :nope
           {command: []}                              # command needs a program
           {when: "TRUE"}                             # an entry of run needs one of
           """)

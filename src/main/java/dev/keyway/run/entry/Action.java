@@ -27,7 +27,8 @@ public interface Action {
               path(settings.get("to"), scope),
               scope.text(settings.get("to")).endsWith("/"),
               scope.flag(settings, "overwrite", false));
-      case SQL, PIPELINE -> throw new IllegalArgumentException(entry.kind() + " is no action");
+      case SQL, PIPELINE, VALUE ->
+          throw new IllegalArgumentException(entry.kind() + " is no action");
     };
   }
 

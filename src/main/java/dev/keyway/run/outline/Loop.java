@@ -114,6 +114,9 @@ public final class Loop {
         && Storage.isLocal(glob)
         && binding.scope().flag(settings, "require_folder", false)) {
       File folder = new File(glob).getAbsoluteFile().getParentFile();
+      while (folder != null && folder.getPath().contains("**")) {
+        folder = folder.getParentFile();
+      }
       if (folder != null && !folder.isDirectory()) {
         throw KeywayException.invalid(
             "there is no folder "

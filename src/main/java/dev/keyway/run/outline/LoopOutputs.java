@@ -25,7 +25,8 @@ public final class LoopOutputs {
       new Walk() {
         @Override
         protected void visit(Entry entry, Binding binding, boolean knowsVariables) {
-          if (!Set.of(Entry.Kind.SQL, Entry.Kind.PIPELINE).contains(entry.kind())) {
+          if (!Set.of(Entry.Kind.SQL, Entry.Kind.PIPELINE, Entry.Kind.VALUE)
+              .contains(entry.kind())) {
             outputs.take(
                 binding.canFill(entry.settings()) && !entry.isConditional()
                     ? Action.of(entry, binding.scope()).takes()

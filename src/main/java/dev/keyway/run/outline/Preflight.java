@@ -94,6 +94,7 @@ public final class Preflight extends Walk {
             .flatMap(setting -> setting.values().stream())
             .forEach(binding.scope()::requireNames);
       }
+      case VALUE -> entry.validateValue(binding.variables());
       case SQL -> {
         if (!binding.awaitsValue(settings) && !(mayHaveMadeFiles && settings.has("file"))) {
           checkStatements(entry, binding);
