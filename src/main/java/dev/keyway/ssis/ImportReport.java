@@ -3,9 +3,14 @@ package dev.keyway.ssis;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.keyway.data.KeywayException;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
 
 /** What an import did. It is also the content of {@code import.json}. */
 public record ImportReport(List<Flow> flows, List<PackageEntry> packages, List<Failure> failed) {
@@ -61,7 +66,36 @@ public record ImportReport(List<Flow> flows, List<PackageEntry> packages, List<F
     notes.forEach((note, places) -> lines.addAll(List.of("- " + note, "    in " + listed(places))));
     lines.add("");
     lines.add(totals());
+    lines.addAll(remainder());
     return lines.stream().map(KeywayException::printable).toList();
+  }
+
+  /** What did not convert, without the names of tasks, by how many packages it holds up. */
+  private List<String> remainder() {
+    Map<String, Set<String>> held = new TreeMap<>();
+    BiConsumer<String, List<String>> hold =
+        (file, marks) ->
+            marks.forEach(
+                mark ->
+                    held.computeIfAbsent(
+                            mark.replaceFirst("(?s) \".*?\": ", ": "), unused -> new HashSet<>())
+                        .add(file));
+    packages.forEach(imported -> hold.accept(imported.file(), imported.unsupported()));
+    flows.forEach(flow -> hold.accept(flow.file(), flow.unsupported()));
+    if (held.isEmpty()) {
+      return List.of();
+    }
+    long marked = held.values().stream().flatMap(Set::stream).distinct().count();
+    List<String> lines =
+        new ArrayList<>(
+            List.of(
+                "",
+                "Left to do in %s of %s, by the packages that each item holds up:"
+                    .formatted(marked, counted(packages.size(), "package"))));
+    held.entrySet().stream()
+        .sorted(Comparator.comparing(item -> -item.getValue().size()))
+        .forEach(item -> lines.add("%5s  %s".formatted(item.getValue().size(), item.getKey())));
+    return lines;
   }
 
   private static void gather(

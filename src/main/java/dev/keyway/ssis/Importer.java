@@ -17,12 +17,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -58,6 +60,7 @@ public final class Importer {
   public static ImportReport run(List<Path> sources, Path folder, Existing existing) {
     Importer importer = new Importer(folder);
     importer.read(sources);
+    importer.keepNamesApart();
     importer.packages.forEach(importer::convert);
     if (!importer.connections.declarations().isEmpty()) {
       importer.files.put(
@@ -100,6 +103,32 @@ public final class Importer {
         }
       }
     }
+  }
+
+  /**
+   * A file's parameters and variables replace those of the same names in the files that it runs.
+   */
+  private void keepNamesApart() {
+    Map<Path, SsisPackage> firstCallers = new HashMap<>();
+    packages.forEach(
+        (file, caller) -> {
+          if (caller.root().find("ExecutePackageTask").isEmpty()) {
+            return;
+          }
+          Path project = file.resolveSibling("");
+          caller.shareParameters(firstCallers.computeIfAbsent(project, unused -> caller));
+          packages.forEach(
+              (other, called) -> {
+                if (other.resolveSibling("").equals(project)
+                    && caller
+                        .root()
+                        .mentions(
+                            Pattern.compile(
+                                "(?iu)" + Pattern.quote(String.valueOf(other.getFileName()))))) {
+                  called.shareParameters(caller);
+                }
+              });
+        });
   }
 
   private void convert(Path file, SsisPackage source) {

@@ -1,5 +1,7 @@
 package dev.keyway.ssis;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.keyway.ssis.controlflow.ConvertedTask;
 import dev.keyway.ssis.controlflow.PipelineDraft;
 import dev.keyway.ssis.dataflow.DataFlow;
@@ -10,6 +12,7 @@ import dev.keyway.ssis.project.ImportedConnections;
 import dev.keyway.ssis.project.Parameters;
 import dev.keyway.ssis.project.SsisPackage;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -29,15 +32,24 @@ final class PackageFiles {
   private final List<ImportReport.Flow> flows = new ArrayList<>();
   private final Map<String, Object> shared = new LinkedHashMap<>();
   private final Set<String> notes = new LinkedHashSet<>();
+  private final Map<PipelineDraft, String> paths = new HashMap<>();
   private final boolean alone;
 
   PackageFiles(SsisPackage source, PipelineDraft root, List<PipelineDraft> idle) {
     this.source = source;
-    boolean oneFile = idle.isEmpty() && (root.children.isEmpty() || root.onlyWraps());
-    alone = oneFile && (root.children.isEmpty() || source.remarks().unsupported().isEmpty());
     notes.addAll(source.remarks().notes());
-    write(alone && root.onlyWraps() ? root.children.get(0) : root, entry());
-    idle.forEach(stage -> write(stage, pathOf(stage)));
+    PipelineDraft top =
+        root.wrapped()
+            .filter(
+                only ->
+                    only.scope.task().equals(source.root())
+                        || (only.flow != null
+                            && idle.isEmpty()
+                            && source.remarks().unsupported().isEmpty()))
+            .orElse(root);
+    alone = idle.isEmpty() && top.entries().noneMatch(PackageFiles::hasFile);
+    write(top, entry());
+    idle.forEach(this::fileOf);
     if (!shared.isEmpty()) {
       files.put(
           source.name() + "/" + PARAMETERS, Yaml.write(Map.of("params", shared), source.name()));
@@ -65,33 +77,77 @@ final class PackageFiles {
     return source.name() + ".yaml";
   }
 
-  private String pathOf(PipelineDraft stage) {
-    return source.name() + "/" + names.claim(stage.name(), "task") + ".yaml";
+  private static boolean hasFile(ConvertedTask task) {
+    return task instanceof ConvertedTask.Conditional conditional
+        ? hasFile(conditional.task())
+        : task instanceof PipelineDraft || task instanceof ConvertedTask.Pass;
+  }
+
+  /** The stage's file, which is written when it is first named. */
+  private Yaml.OutputPath fileOf(PipelineDraft stage) {
+    String path = paths.get(stage);
+    if (path == null) {
+      path = source.name() + "/" + names.claim(stage.name(), "task") + ".yaml";
+      paths.put(stage, path);
+      write(stage, path);
+    }
+    return new Yaml.OutputPath(path);
+  }
+
+  /** The entries as they are written. What they need is added to the remarks. */
+  private List<Object> entries(List<? extends ConvertedTask> tasks, Remarks remarks) {
+    return tasks.stream()
+        .map(task -> settings(task, remarks))
+        .map(
+            entry ->
+                entry.keySet().equals(Set.of("file")) ? requireNonNull(entry.get("file")) : entry)
+        .toList();
+  }
+
+  private Map<String, Object> settings(ConvertedTask task, Remarks remarks) {
+    Map<String, Object> entry = new LinkedHashMap<>();
+    if (task instanceof ConvertedTask.Statement statement) {
+      remarks.addAll(statement.scope().remarks());
+      entry.putAll(statement.toYaml());
+    } else if (task instanceof ConvertedTask.Action action) {
+      remarks.addAll(action.remarks());
+      entry.putAll(action.settings());
+    } else if (task instanceof ConvertedTask.Conditional conditional) {
+      remarks.addAll(conditional.condition().remarks());
+      entry.putAll(settings(conditional.task(), remarks));
+      entry.put("when", conditional.condition().sql().text());
+    } else if (task instanceof ConvertedTask.Pass pass) {
+      entry.put("file", fileOf(pass.body()));
+      entry.put("params", Map.of(pass.counter(), pass.value()));
+    } else if (task instanceof ConvertedTask.OtherPackage other) {
+      entry.put("file", new Yaml.OutputPath(other.name() + ".yaml"));
+    } else {
+      entry.put("file", fileOf((PipelineDraft) task));
+    }
+    return entry;
   }
 
   /** Writes the stage's file and its children's. */
   private void write(PipelineDraft stage, String path) {
     Remarks remarks = new Remarks();
     remarks.addAll(stage.scope.remarks());
-    stage.statements().forEach(statement -> remarks.addAll(statement.scope().remarks()));
-    if (stage.forEach.containsKey("move_to")) {
-      source.remarks().parameters().forEach(remarks::use);
-    }
-    List<Object> run = new ArrayList<>();
-    for (PipelineDraft child : stage.children) {
-      String childPath =
-          child.otherPackage.isEmpty() ? pathOf(child) : child.otherPackage + ".yaml";
-      run.add(new Yaml.OutputPath(childPath));
-      if (child.otherPackage.isEmpty()) {
-        write(child, childPath);
-      }
-    }
+    List<Object> before = entries(stage.before, remarks);
+    List<Object> run = entries(stage.run, remarks);
+    List<Object> after = entries(stage.after, remarks);
+    List<Object> onFailure = entries(stage.onFailure, remarks);
+    // A computed variable is a parameter only to a data flow, whose file can then run alone.
+    remarks
+        .parameters()
+        .removeIf(
+            name ->
+                source.parameters().isComputed(name)
+                    && (stage.flow == null || !stage.scope.remarks().parameters().contains(name)));
     Map<String, Object> file = new LinkedHashMap<>();
     file.put("description", description(stage));
     Map<String, Object> parameters = new LinkedHashMap<>();
     List<Object> includes = new ArrayList<>();
     DataFlow flow = stage.flow;
-    if (stage.statements().findAny().isPresent() || (flow != null && flow.isConnected())) {
+    if (stage.isConnected()) {
       includes.add(new Yaml.OutputPath(ImportedConnections.FILE));
     }
     if (declare(remarks.parameters(), parameters)) {
@@ -106,7 +162,7 @@ final class PackageFiles {
       file.put(Parameters.TIME_ZONE, "${" + Parameters.TIME_ZONE + "}");
     }
     file.put("for_each", stage.forEach);
-    file.put("before", stage.before.stream().map(ConvertedTask.Statement::toYaml).toList());
+    file.put("before", before);
     if (flow != null) {
       file.put("references", flow.steps().references());
       file.put("steps", flow.steps().toYaml());
@@ -122,8 +178,8 @@ final class PackageFiles {
       notes.addAll(remarks.notes());
     }
     file.put("run", run);
-    file.put("after", stage.after.stream().map(ConvertedTask.Statement::toYaml).toList());
-    file.put("on_failure", stage.onFailure.stream().map(ConvertedTask.Statement::toYaml).toList());
+    file.put("after", after);
+    file.put("on_failure", onFailure);
     file.values().removeIf(value -> value.equals(List.of()) || value.equals(Map.of()));
     files.put(path, Yaml.write(file, path.equals(entry()) ? "" : source.name()));
   }

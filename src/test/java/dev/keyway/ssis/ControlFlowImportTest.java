@@ -253,9 +253,7 @@ class ControlFlowImportTest extends ImportFixture {
     ImportReport report = importPackage();
     assertThat(
         report.packages().get(0).unsupported(),
-        contains(
-            "Script Task \"Work out\": Keyway has no such task.",
-            "Data flow \"Load\": an expression decides whether it runs."));
+        contains("Script Task \"Work out\": Keyway has no such task."));
     assertThat(
         report.flows().get(0).notes(),
         hasItem(
@@ -276,5 +274,19 @@ class ControlFlowImportTest extends ImportFixture {
     inTurn(root, call, copy(root, "staged", "fact"));
     importAndRun();
     assertThat(rows("fact"), is("1 2 2 3"));
+  }
+
+  @Test
+  void aPackageKeepsItsOwnValueOfAVariableThatItsCallerHasToo() throws Exception {
+    TestPackage child = new TestPackage();
+    child.variable("Step", 3, "2");
+    sql(child.root, "Note", "INSERT INTO staged VALUES (?)", "User::Step");
+    child.save(folder.resolve("child.dtsx"));
+    source.variable("Step", 3, "1");
+    Tag call = task(root, "Microsoft.ExecutePackageTask", "Call");
+    call.add("DTS:ObjectData").add("ExecutePackageTask").add("PackageName").text("Child.dtsx");
+    inTurn(root, sql(root, "Note", "INSERT INTO staged VALUES (?)", "User::Step"), call);
+    importAndRun();
+    assertThat(rows("staged"), is("1 2"));
   }
 }

@@ -7,9 +7,12 @@ import dev.keyway.ssis.project.Meaning;
 import dev.keyway.ssis.project.TaskScope;
 import dev.keyway.ssis.project.Variable;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Follows what tasks other than Execute SQL assign to variables. */
 final class Assignments {
@@ -18,35 +21,71 @@ final class Assignments {
 
   private Assignments() {}
 
-  /** Converts an Expression task; {@code certain} is whether it always runs. */
-  static void convert(TaskScope scope, boolean certain) {
-    Matcher parts = ASSIGNMENT.matcher(scope.task().data().get("Expression"));
-    if (!parts.matches()) {
-      throw new Unsupported("it assigns no variable");
+  /** An expression that gives a variable a value. */
+  record Assignment(String target, String value) {
+    static Optional<Assignment> parse(String expression) {
+      Matcher parts = ASSIGNMENT.matcher(expression);
+      return parts.matches()
+          ? Optional.of(new Assignment(parts.group(parts.group(1) == null ? 2 : 1), parts.group(3)))
+          : Optional.empty();
     }
-    Variable variable = scope.variable(target(parts));
-    if (scope.inLoop()
-        && Pattern.compile("[@\\[:]" + Pattern.quote(variable.name()) + "\\b")
-            .matcher(parts.group(3))
-            .find()) {
-      throw new Unsupported("it carries a value from one turn of a loop to the next");
-    }
-    if (certain) {
-      scope.assign(
-          variable.fullName(),
-          new Meaning.Formula(ExpressionParser.parse(parts.group(3)), scope.frozen()));
-    } else {
-      scope.forget(variable.fullName());
-    }
+  }
+
+  /** Converts an Expression task. */
+  static void convert(TaskScope scope) {
+    Assignment assignment =
+        Assignment.parse(scope.task().data().get("Expression"))
+            .orElseThrow(() -> new Unsupported("it assigns no variable"));
+    scope.assign(
+        assignment.target(),
+        new Meaning.Formula(ExpressionParser.parse(assignment.value()), scope.frozen()));
   }
 
   /** What a task that does not convert would have assigned is not known to those after it. */
   static void forget(TaskScope scope) {
-    Xml task = scope.task();
+    targets(scope.task()).forEach(scope::forget);
+  }
+
+  /** Makes it a mark to read any of these variables, until a task assigns it again. */
+  static void lose(TaskScope scope, Collection<Variable> variables, String reason) {
+    for (Variable variable : variables) {
+      scope
+          .assigned()
+          .put(
+              variable,
+              new Meaning.Lost(
+                  ControlFlow.mark(scope.task(), reason.formatted(variable.fullName()))));
+    }
+  }
+
+  /** The variables that a task, or any task inside it, assigns. */
+  static List<Variable> all(TaskScope scope) {
+    return declared(scope, targets(scope.task()));
+  }
+
+  /** The variables that the tasks inside a container assign. */
+  static List<Variable> inside(TaskScope container) {
+    return declared(
+        container, container.task().all("Executable").stream().flatMap(Assignments::targets));
+  }
+
+  private static List<Variable> declared(TaskScope scope, Stream<String> names) {
+    return names.flatMap(name -> scope.declared(name).stream()).toList();
+  }
+
+  private static Stream<String> targets(Xml task) {
     Xml data = task.data();
-    List<String> names =
-        new ArrayList<>(
-            List.of(data.either("ReadWriteVariables", "StandardOutputVariable").split(",", -1)));
+    List<String> names = new ArrayList<>();
+    for (String list :
+        List.of("ReadWriteVariables", "StandardOutputVariable", "StandardErrorVariable")) {
+      names.addAll(List.of(data.get(list).split(",", -1)));
+    }
+    data.all("component")
+        .forEach(
+            component ->
+                names.addAll(
+                    List.of(
+                        component.either("ReadWriteVariables", "VariableName").split(",", -1))));
     task.all("ForEachVariableMapping").forEach(mapping -> names.add(mapping.get("VariableName")));
     data.all("ResultBinding").forEach(binding -> names.add(binding.get("DtsVariableName")));
     data.all("ParameterBinding").stream()
@@ -54,15 +93,12 @@ final class Assignments {
         .forEach(binding -> names.add(binding.get("DtsVariableName")));
     for (String expression :
         List.of(task.get("InitExpression"), task.get("AssignExpression"), data.get("Expression"))) {
-      Matcher parts = ASSIGNMENT.matcher(expression);
-      if (parts.matches()) {
-        names.add(target(parts));
-      }
+      Assignment.parse(expression).ifPresent(assignment -> names.add(assignment.target()));
     }
-    names.forEach(scope::forget);
-  }
-
-  private static String target(Matcher assignment) {
-    return assignment.group(assignment.group(1) == null ? 2 : 1);
+    return Stream.concat(
+        names.stream(),
+        task.all("Executable").stream()
+            .filter(inner -> !TaskOrder.isDisabled(inner))
+            .flatMap(Assignments::targets));
   }
 }

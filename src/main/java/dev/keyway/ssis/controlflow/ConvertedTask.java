@@ -1,18 +1,27 @@
 package dev.keyway.ssis.controlflow;
 
+import dev.keyway.ssis.model.Remarks;
+import dev.keyway.ssis.project.Condition;
 import dev.keyway.ssis.project.SqlText;
 import dev.keyway.ssis.project.TaskScope;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** One piece of a converted control flow. */
-public sealed interface ConvertedTask permits ConvertedTask.Statement, PipelineDraft {
+/** One piece of a converted control flow, which becomes an entry of a pipeline file. */
+public sealed interface ConvertedTask
+    permits ConvertedTask.Statement,
+        ConvertedTask.Action,
+        ConvertedTask.Conditional,
+        ConvertedTask.Pass,
+        ConvertedTask.OtherPackage,
+        PipelineDraft {
   /**
-   * An entry of {@code before}, {@code after} or {@code on_failure}.
+   * SQL.
    *
    * @param source {@code sql} or {@code file}
-   * @param variable what it sets, or empty
+   * @param variables what it sets
    * @param clear the table that it empties, if it does nothing else
    */
   record Statement(
@@ -20,17 +29,45 @@ public sealed interface ConvertedTask permits ConvertedTask.Statement, PipelineD
       String connection,
       String source,
       String text,
-      String variable,
+      List<String> variables,
       SqlText.@Nullable Clear clear)
       implements ConvertedTask {
     public Map<String, Object> toYaml() {
       Map<String, Object> entry = new LinkedHashMap<>();
       entry.put("connection", connection);
       entry.put(source, text);
-      if (!variable.isEmpty()) {
-        entry.put("set", variable);
+      if (!variables.isEmpty()) {
+        entry.put("set", variables.size() == 1 ? variables.get(0) : variables);
       }
       return entry;
     }
   }
+
+  /** A file entry, a command or a computed value. */
+  record Action(Map<String, Object> settings, Remarks remarks) implements ConvertedTask {
+    static Action of(Remarks remarks, String key, Object value) {
+      return new Action(Map.of(key, value), remarks);
+    }
+
+    Action with(String key, Object value) {
+      Map<String, Object> more = new LinkedHashMap<>(settings);
+      more.put(key, value);
+      return new Action(more, remarks);
+    }
+  }
+
+  /** An entry with a {@code when}. */
+  record Conditional(Condition condition, ConvertedTask task) implements ConvertedTask {
+    static Conditional of(Condition condition, ConvertedTask task) {
+      return task instanceof Conditional inner
+          ? new Conditional(condition.and(inner.condition), inner.task)
+          : new Conditional(condition, task);
+    }
+  }
+
+  /** One turn of a For Loop. */
+  record Pass(PipelineDraft body, String counter, long value) implements ConvertedTask {}
+
+  /** The file of another imported package. */
+  record OtherPackage(String name) implements ConvertedTask {}
 }

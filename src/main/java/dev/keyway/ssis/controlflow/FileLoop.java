@@ -1,7 +1,8 @@
 package dev.keyway.ssis.controlflow;
 
+import static dev.keyway.data.KeywayException.quote;
+
 import dev.keyway.ssis.expression.ExpressionParser;
-import dev.keyway.ssis.expression.SsisSyntax;
 import dev.keyway.ssis.model.DataType;
 import dev.keyway.ssis.model.Unsupported;
 import dev.keyway.ssis.model.Xml;
@@ -16,8 +17,8 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Converts a Foreach File loop, and the task that moves each file away at its end. */
-public final class FileLoop {
+/** Converts the enumerator of a Foreach File loop. */
+final class FileLoop {
   /** What the loop's variable holds, by FileNameRetrievalType. */
   private static final List<String> PARAMETERS = List.of("file", "file_name", "file_stem");
 
@@ -33,21 +34,18 @@ public final class FileLoop {
   }
 
   /** Puts the loop's pattern into {@code forEach}, and returns the scope of its body. */
-  static TaskScope start(TaskScope scope, Map<String, Object> forEach) {
-    Xml enumerator =
-        scope.task().all("ForEachEnumerator").stream()
-            .filter(found -> found.data().tag().equals("ForEachFileEnumeratorProperties"))
-            .findFirst()
-            .orElseThrow(() -> new Unsupported("it loops over something other than files"));
+  static TaskScope start(TaskScope scope, Xml enumerator, Map<String, Object> forEach) {
     return new FileLoop(scope, enumerator).start(forEach);
   }
 
   private TaskScope start(Map<String, Object> forEach) {
-    if (scope.inLoop()) {
-      throw new Unsupported("it is inside another loop");
+    if (scope.inLoop() && !"".equals(scope.loopFolder())) {
+      throw new Unsupported("it is inside another loop over files");
     }
-    if (Xml.isTrue(stored("Recurse"))) {
-      throw new Unsupported("it also searches subfolders");
+    for (String property : enumerator.propertyExpressions().keySet()) {
+      if (!property.matches("(?i)Directory|FileSpec")) {
+        throw new Unsupported("an expression sets its property " + quote(property));
+      }
     }
     String folder = computed("Directory").orElseGet(this::storedFolder).replaceFirst("/$", "");
     String pattern = computed("FileSpec").orElseGet(() -> stored("FileSpec"));
@@ -56,7 +54,11 @@ public final class FileLoop {
     for (Xml mapping : scope.task().all("ForEachVariableMapping")) {
       scope.assign(mapping.get("VariableName"), new Meaning.Slot(parameter, Meaning.Origin.GIVEN));
     }
-    forEach.put("file", folder + "/" + (pattern.matches("\\*\\.\\*|") ? "*" : inAnyCase(pattern)));
+    forEach.put(
+        "file",
+        folder
+            + (Xml.isTrue(stored("Recurse")) ? "/{,**/}" : "/")
+            + (pattern.matches("\\*\\.\\*|") ? "*" : inAnyCase(pattern)));
     forEach.put("require_folder", true);
     return scope.looping(folder);
   }
@@ -99,42 +101,6 @@ public final class FileLoop {
 
   private Optional<String> computed(String property) {
     return Optional.ofNullable(enumerator.propertyExpressions().get(property))
-        .map(expression -> path(ExpressionParser.parse(expression), scope));
-  }
-
-  /** The folder that a File System task moves the loop's file to, if that is what it does. */
-  static Optional<String> moveTarget(TaskScope scope) {
-    Xml data = scope.task().data();
-    if (!data.get("TaskOperationType").equals("MoveFile")
-        || !scope.task().propertyExpressions().isEmpty()
-        || !end(scope, "Source").equals("${file}")) {
-      return Optional.empty();
-    }
-    return Optional.of(end(scope, "Destination"))
-        .filter(folder -> !folder.matches(".*\\$\\{file(_name|_stem)?}.*"));
-  }
-
-  private static String end(TaskScope scope, String which) {
-    Xml data = scope.task().data();
-    String reference = data.get("Task" + which + "Path");
-    return data.flag("TaskIs" + which + "Variable")
-        ? path(new SsisSyntax.VariableReference(reference), scope)
-        : scope.owner().manager(reference).path(scope);
-  }
-
-  private static String path(SsisSyntax syntax, TaskScope scope) {
-    String path =
-        Template.setting(syntax, scope)
-            .orElseThrow(() -> new Unsupported("an expression computes its folder or pattern"));
-    if (scope.assigned().values().stream()
-        .anyMatch(
-            meaning ->
-                meaning instanceof Meaning.Slot slot
-                    && slot.origin() == Meaning.Origin.RUN
-                    && path.contains("${" + slot.name() + "}"))) {
-      throw new Unsupported(
-          "a query gives its folder or pattern, and for_each takes only parameters");
-    }
-    return scope.shortened(ConnectionManager.slashed(path));
+        .map(expression -> Template.path(property, ExpressionParser.parse(expression), scope));
   }
 }

@@ -2,25 +2,24 @@ package dev.keyway.ssis.controlflow;
 
 import dev.keyway.ssis.dataflow.DataFlow;
 import dev.keyway.ssis.project.TaskScope;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What one pipeline file does: a data flow, or other files in turn, with the SQL around it. */
+/** What one pipeline file does: a data flow with the SQL around it, or entries in turn. */
 public final class PipelineDraft implements ConvertedTask {
   public final TaskScope scope;
   public final List<Statement> before = new ArrayList<>();
+  public final List<ConvertedTask> run = new ArrayList<>();
   public final List<Statement> after = new ArrayList<>();
-  public final List<Statement> onFailure = new ArrayList<>();
-  public final List<PipelineDraft> children = new ArrayList<>();
+  public final List<ConvertedTask> onFailure = new ArrayList<>();
   public final Map<String, Object> forEach = new LinkedHashMap<>();
   public @Nullable DataFlow flow;
-
-  /** The name of another package whose file this stage stands for, or empty. */
-  public String otherPackage = "";
 
   PipelineDraft(TaskScope scope) {
     this.scope = scope;
@@ -30,78 +29,106 @@ public final class PipelineDraft implements ConvertedTask {
     return scope.task().get("ObjectName");
   }
 
-  /** Whether it is a data flow that runs once, so that SQL can stand in its file. */
-  boolean takesStatements() {
-    return flow != null && forEach.isEmpty();
-  }
-
-  /** Makes it run these stages. SQL that stands first or last by itself moves into this file. */
-  void runs(List<PipelineDraft> stages) {
-    children.addAll(stages);
-    if (!children.isEmpty() && children.get(0).isOnlySql()) {
-      before.addAll(children.remove(0).before);
-    }
-    if (!children.isEmpty() && children.get(children.size() - 1).isOnlySql()) {
-      after.addAll(children.remove(children.size() - 1).before);
-    }
-  }
-
-  private boolean isOnlySql() {
-    return TaskOrder.isSql(scope.task());
-  }
-
-  /** Whether all that it does is run one data flow, whose file can then stand for it. */
-  public boolean onlyWraps() {
-    return children.size() == 1 && children.get(0).flow != null && statements().findAny().isEmpty();
-  }
-
-  public Stream<Statement> statements() {
-    return Stream.of(before, after, onFailure).flatMap(List::stream);
+  /** Whether it is a data flow that runs once, with no SQL around it. */
+  boolean isBareFlow() {
+    return flow != null && forEach.isEmpty() && before.isEmpty() && after.isEmpty();
   }
 
   /**
-   * Puts each statement into the file of a data flow beside it, or else into a file of its own. It
-   * goes after a flow if it records that flow's counts, or if no flow follows.
+   * Whether SQL can stand in its file, and neither be repeated nor set off its failure handling.
    */
-  static List<PipelineDraft> group(List<ConvertedTask> work) {
-    List<PipelineDraft> stages = new ArrayList<>();
+  private boolean takesStatements() {
+    return flow != null && forEach.isEmpty() && onFailure.isEmpty();
+  }
+
+  /** Makes it do this work. The SQL that stands first becomes its {@code before}. */
+  PipelineDraft runs(List<ConvertedTask> work) {
+    run.addAll(arrange(work));
+    while (!run.isEmpty() && run.get(0) instanceof Statement first) {
+      before.add(first);
+      run.remove(0);
+    }
+    return this;
+  }
+
+  /** The other file, if running that is all that it does. */
+  public Optional<PipelineDraft> wrapped() {
+    return entries().count() == 1 && !run.isEmpty() && run.get(0) instanceof PipelineDraft only
+        ? Optional.of(only)
+        : Optional.empty();
+  }
+
+  public Stream<ConvertedTask> entries() {
+    return Stream.of(before, run, after, onFailure).flatMap(List::stream);
+  }
+
+  /** Whether its own file names a connection. */
+  public boolean isConnected() {
+    return (flow != null && flow.isConnected())
+        || forEach.containsKey("query")
+        || entries()
+            .map(entry -> entry instanceof Conditional conditional ? conditional.task() : entry)
+            .anyMatch(Statement.class::isInstance);
+  }
+
+  /** A task's work, in a file of its own if something has to follow its failure. */
+  static List<ConvertedTask> handled(
+      TaskScope scope, List<ConvertedTask> work, List<ConvertedTask> onFailure) {
+    if (work.isEmpty() || onFailure.isEmpty()) {
+      return work;
+    }
+    PipelineDraft wrapper = new PipelineDraft(scope.enter(scope.task())).runs(work);
+    PipelineDraft file = wrapper.wrapped().orElse(wrapper);
+    file.onFailure.addAll(arrange(onFailure));
+    return List.of(file);
+  }
+
+  /**
+   * Puts each statement into the file of a data flow beside it, if there is one. It goes after a
+   * flow if it records that flow's counts, or if no flow follows.
+   */
+  static List<ConvertedTask> arrange(List<ConvertedTask> given) {
+    List<ConvertedTask> work = new ArrayList<>(given);
+    Replacements.apply(work);
+    List<ConvertedTask> entries = new ArrayList<>();
     List<Statement> waiting = new ArrayList<>();
     for (ConvertedTask next : work) {
       if (next instanceof Statement statement) {
         waiting.add(statement);
-        if (!stages.isEmpty() && stages.get(stages.size() - 1).sets(statement.text())) {
-          settle(waiting, stages);
+        if (lastFlow(entries).filter(last -> last.sets(statement.text())).isPresent()) {
+          settle(waiting, entries);
         }
-      } else if (next instanceof PipelineDraft stage) {
-        if (stage.takesStatements()) {
-          stage.before.addAll(waiting);
-          waiting.clear();
-        }
-        settle(waiting, stages);
-        stages.add(stage);
+        continue;
       }
+      if (next instanceof PipelineDraft stage && stage.takesStatements()) {
+        stage.before.addAll(0, waiting);
+        waiting.clear();
+      }
+      settle(waiting, entries);
+      entries.add(next);
     }
-    settle(waiting, stages);
-    return stages;
+    settle(waiting, entries);
+    return entries;
   }
 
   private boolean sets(String sql) {
     Stream<String> counts = flow == null ? Stream.empty() : flow.counts().stream();
-    return Stream.concat(counts, before.stream().map(Statement::variable))
-        .anyMatch(name -> !name.isEmpty() && sql.contains(":" + name));
+    return Stream.concat(
+            counts, before.stream().flatMap(statement -> statement.variables().stream()))
+        .anyMatch(name -> sql.contains(":" + name));
   }
 
-  private static void settle(List<Statement> waiting, List<PipelineDraft> stages) {
-    if (waiting.isEmpty()) {
-      return;
-    }
-    if (!stages.isEmpty() && stages.get(stages.size() - 1).takesStatements()) {
-      stages.get(stages.size() - 1).after.addAll(waiting);
-    } else {
-      PipelineDraft own = new PipelineDraft(waiting.get(0).scope());
-      own.before.addAll(waiting);
-      stages.add(own);
-    }
+  private static Optional<PipelineDraft> lastFlow(List<ConvertedTask> entries) {
+    return !entries.isEmpty()
+            && entries.get(entries.size() - 1) instanceof PipelineDraft last
+            && last.takesStatements()
+        ? Optional.of(last)
+        : Optional.empty();
+  }
+
+  private static void settle(List<Statement> waiting, List<ConvertedTask> entries) {
+    lastFlow(entries)
+        .ifPresentOrElse(last -> last.after.addAll(waiting), () -> entries.addAll(waiting));
     waiting.clear();
   }
 }

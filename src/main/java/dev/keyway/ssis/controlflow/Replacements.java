@@ -34,8 +34,10 @@ final class Replacements {
           && other.clear().truncates()) {
         continue;
       }
-      DataFlow flow =
-          next instanceof PipelineDraft stage && stage.takesStatements() ? stage.flow : null;
+      if (next instanceof ConvertedTask.Action action && action.settings().containsKey("value")) {
+        continue;
+      }
+      DataFlow flow = next instanceof PipelineDraft stage && stage.isBareFlow() ? stage.flow : null;
       if (flow == null || flow.mayRead(statement.connection(), clear.table())) {
         return false;
       }
@@ -52,7 +54,7 @@ final class Replacements {
     return false;
   }
 
-  private static boolean mayWrite(Map<String, Object> write, String table) {
+  static boolean mayWrite(Map<String, Object> write, String table) {
     String written = String.valueOf(write.get("table"));
     return written.contains("${")
         || SqlText.tableName(written).equalsIgnoreCase(SqlText.tableName(table));

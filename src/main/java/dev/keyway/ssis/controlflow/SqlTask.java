@@ -17,63 +17,84 @@ import dev.keyway.ssis.project.Template;
 import dev.keyway.ssis.project.Variable;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 
 /** Converts an Execute SQL task. */
 final class SqlTask {
   private final TaskScope scope;
   private final Xml data;
   private final String connection;
+  private final int position;
 
-  private SqlTask(TaskScope scope) {
+  /** The T-SQL variable that stands for each output parameter, with the variable that it sets. */
+  private final Map<String, Variable> outputs = new LinkedHashMap<>();
+
+  private final StringBuilder declarations = new StringBuilder();
+
+  private SqlTask(TaskScope scope, int position) {
+    this.position = position;
     this.scope = scope;
     this.data = scope.task().data();
     ConnectionManager manager = scope.owner().manager(data.get("Connection"));
     this.connection = scope.owner().connections().declare(manager, scope.remarks());
   }
 
-  /** One statement, or one for each table that the task empties or variable that it sets. */
-  static List<Statement> convert(TaskScope scope) {
+  /**
+   * One statement, or one for each table that the task empties.
+   *
+   * @param position how many entries have been converted so far
+   */
+  static List<Statement> convert(TaskScope scope, int position) {
     if (!TaskOrder.isSql(scope.task())) {
       throw new Unsupported("Keyway has no such task");
     }
-    return new SqlTask(scope).statements();
+    return new SqlTask(scope, position).statements();
   }
 
   private List<Statement> statements() {
     for (String property : scope.task().propertyExpressions().keySet()) {
-      if (!property.equalsIgnoreCase("SqlStatementSource")) {
+      if (!property.matches("(?i)SqlStatementSource|Disable|Description")) {
         throw new Unsupported("an expression sets its property " + quote(property));
       }
     }
     String result = data.get("ResultType");
-    if (result.endsWith("Rowset") || result.endsWith("XML")) {
-      throw new Unsupported("it puts a whole result set into a variable");
+    if (result.endsWith("XML")) {
+      throw new Unsupported("it puts its result into a variable as XML");
     }
-    List<Xml> results = result.endsWith("SingleRow") ? data.all("ResultBinding") : List.of();
+    List<Xml> results =
+        result.matches(".*(SingleRow|Rowset)") ? data.all("ResultBinding") : List.of();
     if (data.get("SqlStmtSourceType").equals("FileConnection")) {
       if (!results.isEmpty() || !data.all("ParameterBinding").isEmpty()) {
         throw new Unsupported("it exchanges variables with SQL in a file");
       }
       String path = scope.owner().manager(data.get("SqlStatementSource")).path(scope);
-      return List.of(new Statement(scope, connection, "file", path, "", null));
+      return List.of(new Statement(scope, connection, "file", path, List.of(), null));
     }
     String sql = Passwords.refuseInSql(bound(SqlText.tidy(text())));
+    if (!outputs.isEmpty()) {
+      if (!results.isEmpty() || !SqlText.isPlainBatch(sql)) {
+        throw new Unsupported(
+            "it has output parameters beside a result set, a GO or a call in braces");
+      }
+      return setting(
+          declarations + sql + "\nSELECT " + String.join(", ", outputs.keySet()),
+          outputs.values().stream().map(this::assign).toList());
+    }
     if (!results.isEmpty()) {
-      return assignments(sql, results);
+      return result.endsWith("Rowset") ? rows(sql, results.get(0)) : singleRow(sql, results);
     }
     List<SqlText.Clear> clears = SqlText.clears(sql);
     if (clears.isEmpty()) {
-      return sql.isEmpty()
-          ? List.of()
-          : List.of(new Statement(scope, connection, "sql", sql, "", null));
+      return sql.isEmpty() ? List.of() : setting(sql, List.of());
     }
     return clears.stream()
-        .map(clear -> new Statement(scope, connection, "sql", clear.sql(), "", clear))
+        .map(clear -> new Statement(scope, connection, "sql", clear.sql(), List.of(), clear))
         .toList();
   }
 
@@ -96,49 +117,101 @@ final class SqlTask {
     List<String> values = new ArrayList<>();
     List<String> arguments = new ArrayList<>();
     Map<String, String> named = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    String returned = "";
     for (Xml binding : bindings) {
-      if (!binding.get("ParameterDirection").matches("Input|")) {
-        throw new Unsupported("it has an output parameter; SELECT the value and name it with set");
-      }
-      String value = Template.binding(binding.get("DtsVariableName"), scope);
+      String direction = binding.get("ParameterDirection");
+      boolean isInput = direction.matches("Input|");
+      String reference = binding.get("DtsVariableName");
+      String value = isInput ? Template.binding(reference, scope) : output(reference, direction);
       String name = binding.get("ParameterName").replaceFirst("^@", "");
       values.add(value);
       named.put(name, value);
-      arguments.add(" @" + name + " = " + value);
+      if (direction.equals("ReturnValue")) {
+        returned = value + " = ";
+      } else {
+        arguments.add(" @" + name + " = " + value + (isInput ? "" : " OUTPUT"));
+      }
     }
     if (data.flag("IsStoredProc")) {
-      return "EXEC " + sql + String.join(",", arguments);
+      return "EXEC " + returned + sql + String.join(",", arguments);
     }
     return SqlText.placeholders(sql) > 0 ? SqlText.bind(sql, values) : SqlText.bind(sql, named);
   }
 
-  /** {@code set} takes one value, so a query for several is asked once for each. */
-  private List<Statement> assignments(String sql, List<Xml> results) {
-    int width = SqlText.selectedColumns(sql);
-    List<Statement> statements = new ArrayList<>();
-    for (Xml result : results) {
-      String column = result.get("ResultName");
-      boolean alone = results.size() == 1 && width <= 1 && !column.matches("[1-9]\\d*");
-      Variable variable = scope.variable(result.get("DtsVariableName"));
-      String name = scope.owner().parameters().newName(variable.name());
-      statements.add(
-          new Statement(
-              scope, connection, "sql", alone ? sql : oneColumn(sql, column, width), name, null));
-      scope.assign(variable.fullName(), new Meaning.Slot(name, Meaning.Origin.RUN));
-    }
-    return statements;
+  /** Declares a T-SQL variable in place of an output parameter, and returns its name. */
+  private String output(String reference, String direction) {
+    Variable variable = scope.variable(reference);
+    String name = "@output_" + (outputs.size() + 1);
+    String type =
+        switch (variable.type().kind()) {
+          case INT -> "BIGINT";
+          case DOUBLE -> "FLOAT";
+          case DECIMAL -> "DECIMAL(38, 10)";
+          case BOOLEAN -> "BIT";
+          case TIMESTAMP -> "DATETIME2";
+          default -> "NVARCHAR(MAX)";
+        };
+    String start =
+        direction.equals("InputOutput") ? " = " + Template.binding(reference, scope) : "";
+    declarations.append("DECLARE %s %s%s;\n".formatted(name, type, start));
+    outputs.put(name, variable);
+    return name;
   }
 
-  private static String oneColumn(String sql, String column, int width) {
-    if (width == 0 || (column.matches("\\d{1,4}") && Integer.parseInt(column) >= width)) {
-      throw new Unsupported("it sets several variables, and set takes one value from a statement");
+  /** A query waits for its loop. Anything else may have an effect, so it runs here. */
+  private List<Statement> rows(String sql, Xml result) {
+    scope.assign(result.get("DtsVariableName"), new Meaning.Rows(scope, connection, sql, position));
+    return SqlText.isQuery(sql) ? List.of() : setting(sql, List.of());
+  }
+
+  /** {@code set} takes a row's columns in order, so each binding needs its column's position. */
+  private List<Statement> singleRow(String sql, List<Xml> results) {
+    List<String> columns =
+        SqlText.selectedColumns(sql).stream().map(name -> name.toLowerCase(Locale.ROOT)).toList();
+    int width = columns.isEmpty() ? results.size() : columns.size();
+    Map<Integer, Variable> byPosition = new HashMap<>();
+    for (Xml result : results) {
+      String column = result.get("ResultName").toLowerCase(Locale.ROOT);
+      int index =
+          column.matches("\\d{1,4}")
+              ? Integer.parseInt(column)
+              : width == 1 ? 0 : columns.indexOf(column);
+      if (index < 0 || index >= width || byPosition.put(index, variable(result)) != null) {
+        return byName(sql, results);
+      }
     }
-    String inner = sql.contains("\n") || sql.contains("--") ? "\n" + sql + "\n" : sql;
-    if (!column.matches("\\d+")) {
-      return "SELECT %s FROM (%s) AS result".formatted(SqlExpression.identifier(column), inner);
+    List<String> names = new ArrayList<>();
+    for (int i = 0; i < width; i++) {
+      Variable variable = byPosition.get(i);
+      names.add(variable == null ? scope.owner().parameters().newName("unused") : assign(variable));
     }
-    String names =
-        IntStream.range(0, width).mapToObj(i -> "c" + i).collect(Collectors.joining(", "));
-    return "SELECT c%s FROM (%s) AS result (%s)".formatted(column, inner, names);
+    return setting(sql, names);
+  }
+
+  private List<Statement> byName(String sql, List<Xml> results) {
+    List<String> columns = results.stream().map(result -> result.get("ResultName")).toList();
+    if (!SqlText.canBeSubquery(sql) || columns.stream().anyMatch(name -> name.matches("\\d+"))) {
+      throw new Unsupported(
+          "the order of the columns that set its variables cannot be seen in its SQL");
+    }
+    String list = columns.stream().map(SqlExpression::identifier).collect(Collectors.joining(", "));
+    return setting(
+        "SELECT %s FROM (\n%s\n) AS result".formatted(list, sql),
+        results.stream().map(this::variable).map(this::assign).toList());
+  }
+
+  private Variable variable(Xml result) {
+    return scope.variable(result.get("DtsVariableName"));
+  }
+
+  /** Returns the name by which the tasks after this one know the variable. */
+  private String assign(Variable variable) {
+    String name = scope.owner().parameters().newName(variable.name());
+    scope.assigned().put(variable, new Meaning.Slot(name, Meaning.Origin.RUN));
+    return name;
+  }
+
+  private List<Statement> setting(String sql, List<String> variables) {
+    return List.of(new Statement(scope, connection, "sql", sql, variables, null));
   }
 }

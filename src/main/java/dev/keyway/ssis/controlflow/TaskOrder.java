@@ -21,11 +21,16 @@ final class TaskOrder {
   /** An arrow from one task to the next. */
   record Constraint(Xml from, Xml to, Xml xml) {
     boolean onFailure() {
-      return xml.get("Value").equals("1");
+      return xml.get("Value").equals("1") && !xml.get("EvalOp").equals("1");
     }
 
     boolean onCompletion() {
-      return xml.get("Value").equals("2");
+      return xml.get("Value").equals("2") || xml.get("EvalOp").equals("1");
+    }
+
+    /** Whether its expression is another way to pass it, rather than a further demand. */
+    boolean hasAlternative() {
+      return xml.get("EvalOp").equals("4");
     }
 
     boolean hasExpression() {
@@ -72,7 +77,16 @@ final class TaskOrder {
     return constraints.stream().filter(constraint -> constraint.to().equals(task)).toList();
   }
 
-  boolean isLast(Xml task) {
+  boolean hasFailureBranch(Xml task) {
+    return constraints.stream()
+        .anyMatch(constraint -> constraint.from().equals(task) && constraint.onFailure());
+  }
+
+  static boolean isDisabled(Xml task) {
+    return task.flag("Disabled") && !task.propertyExpressions().containsKey("Disable");
+  }
+
+  private boolean isLast(Xml task) {
     return constraints.stream().noneMatch(constraint -> constraint.from().equals(task));
   }
 

@@ -44,7 +44,9 @@ public final class KnownSettings {
       OfflineMode PackageFormatVersion PackagePriorityClass PackageType ProtectionLevel refId ResultType
       RunInOptimizedMode SqlStatementSource SqlStmtSourceType SuppressConfigurationWarnings TaskContact ThreadHint
       TimeOut TransactionOption TypeConversionMode UseFormatVersion version VersionBuild VersionComments VersionGUID
-      VersionMajor VersionMinor""");
+      VersionMajor VersionMinor
+      Arguments AssignExpression BCCLine CCLine EvalExpression Executable FileAttachments FromLine
+      InitExpression MessageSource Subject ToLine""");
 
   private KnownSettings() {}
 
@@ -91,8 +93,9 @@ public final class KnownSettings {
     for (Xml holder : holders) {
       for (String setting : holder.settingNames()) {
         boolean isDefault =
-            !isSet(holder.get(setting))
-                || (setting.matches("(?i)Max(imum)?ErrorCount") && holder.get(setting).equals("1"));
+            setting.matches("(?i)Max(imum)?ErrorCount")
+                ? holder.get(setting).equals("1")
+                : !isSet(holder.get(setting));
         if (!OF_TASKS.contains(setting) && !isDefault) {
           remarks.note(
               "The setting %s of %s is not converted."

@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import javax.xml.XMLConstants;
 import javax.xml.parsers.ParserConfigurationException;
 import javax.xml.parsers.SAXParserFactory;
@@ -198,5 +199,12 @@ public final class Xml {
     private static String withoutPrefix(String name) {
       return name.substring(name.indexOf(':') + 1);
     }
+  }
+
+  /** Whether a setting or a text, here or at any depth below, has a match. */
+  public boolean mentions(Pattern pattern) {
+    return pattern.matcher(text).find()
+        || settings.values().stream().anyMatch(pattern.asPredicate())
+        || children.stream().anyMatch(child -> child.mentions(pattern));
   }
 }

@@ -3,6 +3,7 @@ package dev.keyway.ssis.project;
 import static dev.keyway.data.KeywayException.quote;
 
 import dev.keyway.ssis.expression.ExpressionParser;
+import dev.keyway.ssis.expression.SsisSyntax;
 import dev.keyway.ssis.model.DataType;
 import dev.keyway.ssis.model.Unsupported;
 import dev.keyway.ssis.model.Xml;
@@ -43,7 +44,7 @@ public record ConnectionManager(String name, @Nullable Xml element) {
     return element == null ? "" : element.get("CreationName");
   }
 
-  Map<String, String> expressions() {
+  public Map<String, String> expressions() {
     return element == null ? Map.of() : element.propertyExpressions();
   }
 
@@ -88,28 +89,31 @@ public record ConnectionManager(String name, @Nullable Xml element) {
         return parameter(scope, Optional.of(slashed(stored)));
       }
     }
-    Optional<String> path =
-        expression.isEmpty()
-            ? Optional.empty()
-            : Template.setting(ExpressionParser.parse(expression), scope);
-    if (path.isPresent()) {
-      String text = path.get().replaceFirst("(?is).*Data Source=([^;]*).*", "$1");
-      return scope.shortened(slashed(text));
+    if (!expression.isEmpty()) {
+      SsisSyntax syntax = ExpressionParser.parse(expression);
+      String path = Template.path(label(), syntax, scope);
+      if (expression.matches("(?is).*Data Source=.*") && !path.matches("(?is).*Data Source=.*")) {
+        throw new Unsupported(
+            "an expression computes the whole connection string of " + quote(name));
+      }
+      return scope.shortened(path.replaceFirst("(?is).*Data Source=([^;]*).*", "$1"));
     }
     String required = parameter(scope, Optional.empty());
     scope
         .remarks()
         .note(
-            "The path of %s is computed or missing: pass it with -p %s=..."
+            "The path of %s is missing: pass it with -p %s=..."
                 .formatted(quote(name), required.substring(2, required.length() - 1)));
-    scope.refuseInLoop(
-        "Connection " + quote(name) + ": its path is computed or missing, inside a loop.");
+    scope.refuseInLoop("Connection " + quote(name) + ": its path is missing, inside a loop.");
     return required;
   }
 
+  private String label() {
+    return name.replaceFirst("(?i)\\s*connection manager", "");
+  }
+
   private String parameter(TaskScope scope, Optional<String> defaultValue) {
-    String label = name.replaceFirst("(?i)\\s*connection manager", "");
-    return "${" + scope.parameter(this, label, DataType.TEXT, defaultValue) + "}";
+    return "${" + scope.parameter(this, label(), DataType.TEXT, defaultValue) + "}";
   }
 
   /** A Windows path with forward slashes, which every system reads. */

@@ -37,6 +37,16 @@ public final class ExpressionTranslator {
     return new ExpressionTranslator(columns, casts).sql(ExpressionParser.parse(text), scope);
   }
 
+  /** Translates an expression of the control flow, which has variables and no columns. */
+  static SqlExpression translate(SsisSyntax syntax, TaskScope scope) {
+    Function<String, FlowColumn> none =
+        name -> {
+          throw new Unsupported("an expression outside a data flow names a column");
+        };
+    return new ExpressionTranslator(none, new Casts(false, false, scope.locale(), scope.remarks()))
+        .sql(syntax, scope);
+  }
+
   static Unsupported tooLarge() {
     return new Unsupported(
         "an expression has more than " + MOST_TERMS + " terms, or a variable that uses itself");
@@ -112,7 +122,19 @@ public final class ExpressionTranslator {
           ? value
           : casts.convert(value, variable.type());
     }
-    return SqlExpression.constant(":" + ((Meaning.Slot) meaning).name(), variable.type());
+    if (meaning instanceof Meaning.Choice choice) {
+      SsisSyntax same = new SsisSyntax.VariableReference(name);
+      scope.remarks().addAll(choice.condition().remarks());
+      return SqlExpression.choice(
+          choice.condition().sql(),
+          sql(same, scope.at(choice.then())),
+          sql(same, scope.at(choice.otherwise())));
+    }
+    Meaning.Slot slot = (Meaning.Slot) meaning;
+    // A query's value has its column's type, and T-SQL has no column for TRUE but a number.
+    boolean mayBeNumber = slot.origin() == Meaning.Origin.RUN && variable.type().is(Kind.BOOLEAN);
+    return SqlExpression.constant(
+        mayBeNumber ? "CAST(:" + slot.name() + " AS BOOLEAN)" : ":" + slot.name(), variable.type());
   }
 
   private static SqlExpression unary(String operator, SqlExpression operand) {

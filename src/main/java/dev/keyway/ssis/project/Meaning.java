@@ -10,7 +10,20 @@ public sealed interface Meaning {
   /** An expression, to be written out wherever the variable is used. */
   record Formula(SsisSyntax syntax, TaskScope scope) implements Meaning {}
 
-  /** A value from a task that does not convert, or from a loop that has ended. */
+  /** The value that a task gave it if that task ran, and otherwise the one that it had. */
+  record Choice(Condition condition, TaskScope then, TaskScope otherwise) implements Meaning {}
+
+  /**
+   * A full result set, whose query is put off until a loop goes through its rows.
+   *
+   * @param position how many entries had been converted when SSIS would have run the query
+   */
+  record Rows(TaskScope scope, String connection, String query, int position) implements Meaning {}
+
+  /** A value that no pipeline variable holds here. Reading it puts the mark on the package. */
+  record Lost(String mark) implements Meaning {}
+
+  /** A value from a task that does not convert. */
   record Unknown() implements Meaning {}
 
   /** Where a slot gets its value. */

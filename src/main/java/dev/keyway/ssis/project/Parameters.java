@@ -1,8 +1,10 @@
 package dev.keyway.ssis.project;
 
 import dev.keyway.data.Type.Kind;
+import dev.keyway.ssis.expression.SqlExpression;
 import dev.keyway.ssis.model.DataType;
 import dev.keyway.ssis.model.NameAllocator;
+import dev.keyway.ssis.model.Remarks;
 import dev.keyway.ssis.model.Xml;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -10,10 +12,13 @@ import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeParseException;
 import java.time.temporal.TemporalAccessor;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** The parameters of one package's pipeline files. Each is declared when it is first used. */
 public final class Parameters {
@@ -36,6 +41,36 @@ public final class Parameters {
           "env");
   private final Map<Object, String> byOwner = new HashMap<>();
   private final Map<String, Map<String, Object>> declarations = new LinkedHashMap<>();
+
+  private final Set<String> computed = new HashSet<>();
+  private final Map<String, Computation> pending = new LinkedHashMap<>();
+
+  /** A variable that an entry works out just before the task that needs it. */
+  public record Computation(String name, String expression, Remarks remarks) {}
+
+  /** The name of a variable for the value, which a data flow's file declares so as to run alone. */
+  String compute(String label, SqlExpression value, Remarks remarks) {
+    return pending
+        .computeIfAbsent(
+            value.text(),
+            text -> {
+              String name = declare(new Object(), label, value.type(), Optional.empty());
+              computed.add(name);
+              return new Computation(name, text, remarks);
+            })
+        .name();
+  }
+
+  /** The computations that have been asked for since the last call. */
+  public List<Computation> takeComputations() {
+    List<Computation> taken = List.copyOf(pending.values());
+    pending.clear();
+    return taken;
+  }
+
+  public boolean isComputed(String name) {
+    return computed.contains(name);
+  }
 
   /** The name of the owner's parameter, which is required if it has no default. */
   String declare(Object owner, String label, DataType type, Optional<String> defaultValue) {

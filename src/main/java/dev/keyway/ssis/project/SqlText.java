@@ -25,6 +25,13 @@ public final class SqlText {
           "(?i)select\\s*+(\\*|%s(?:\\s*+,\\s*+%s)*+)\\s*+from\\s*+(%s)"
               .formatted(PART, PART, TABLE));
   private static final Pattern FIRST_TABLE = Pattern.compile("(?i)\\bfrom\\s++(" + TABLE + ")");
+  private static final Pattern READ_TABLE =
+      Pattern.compile("(?i)\\b(?:from|join)\\s*+(%s(?:\\.++%s)*+)".formatted(PART, PART));
+  private static final Pattern SELECT_LIST =
+      Pattern.compile(
+          "(?is)\\s*select\\b(?:\\s*distinct\\b)?(?:\\s*top\\b\\s*(?:\\d+|_+))?([^;]*?)(\\b(?:from|where|union|order)\\b[^;]*)?");
+  private static final Pattern NAMED_COLUMN =
+      Pattern.compile("(?is)(?:(?:%s\\.)*+|.*\\bas\\s++)(%s)".formatted(PART, PART));
   private static final Pattern CLEAR =
       Pattern.compile(
           "(?i)\\G(?:[\\s;]|\\bgo\\b)*+((truncate\\s+table|delete(?:\\s+from)?)\\s*+(%s))"
@@ -201,8 +208,40 @@ public final class SqlText {
     return sql.substring(end).matches("(?i)(?:[\\s;]|\\bgo\\b)*+") ? clears : List.of();
   }
 
-  /** How many columns a single SELECT lists; 0 if that cannot be seen. */
-  public static int selectedColumns(String sql) {
+  /** The names, without schemas, that follow FROM and JOIN. */
+  public static List<String> tablesRead(String sql) {
+    return READ_TABLE
+        .matcher(blank(sql, false))
+        .results()
+        .map(found -> tableName(found.group(1)))
+        .toList();
+  }
+
+  /** Whether it is one query, which changes nothing. */
+  public static boolean isQuery(String sql) {
+    return code(sql).matches("(?is)[\\s;]*(select|with)\\b[^;]*")
+        && !hasWord(code(sql), "into|insert|update|delete|merge|exec|execute|go");
+  }
+
+  /** Whether T-SQL takes it as a subquery, which has no WITH, and an ORDER BY only for a TOP. */
+  public static boolean canBeSubquery(String sql) {
+    String outer = outermost(sql);
+    return isQuery(sql)
+        && outer.matches("(?is)\\s*select\\b.*")
+        && (!hasWord(outer, "order") || hasWord(outer, "top"));
+  }
+
+  /** Whether the script is one batch, without a call in ODBC's braces. */
+  public static boolean isPlainBatch(String sql) {
+    return !hasWord(code(sql), "go") && !code(sql).contains("{");
+  }
+
+  private static boolean hasWord(String code, String words) {
+    return Pattern.compile("(?i)\\b(" + words + ")\\b").matcher(code).find();
+  }
+
+  /** The SQL's code at the same length, with what stands in parentheses as underscores. */
+  private static String outermost(String sql) {
     String code = code(sql);
     StringBuilder outer = new StringBuilder();
     int depth = 0;
@@ -212,10 +251,26 @@ public final class SqlText {
       outer.append(depth == 0 ? next : '_');
       depth -= next == ')' ? 1 : 0;
     }
-    Matcher list = Pattern.compile("(?is)\\s*select\\b([^;]*?)(\\bfrom\\b[^;]*)?").matcher(outer);
+    return outer.toString();
+  }
+
+  /**
+   * The name of each column that a single SELECT lists, or "" for one without; none if they cannot
+   * be seen.
+   */
+  public static List<String> selectedColumns(String sql) {
+    Matcher list = SELECT_LIST.matcher(outermost(sql));
     if (!list.matches() || Pattern.compile("(^|[,.])\\s*\\*").matcher(list.group(1)).find()) {
-      return 0;
+      return List.of();
     }
-    return list.group(1).split(",", -1).length;
+    String text = blank(sql, false);
+    List<String> names = new ArrayList<>();
+    int start = list.start(1);
+    for (String item : list.group(1).split(",", -1)) {
+      Matcher named = NAMED_COLUMN.matcher(text.substring(start, start + item.length()).strip());
+      names.add(named.matches() ? unquoted(named.group(1)) : "");
+      start += item.length() + 1;
+    }
+    return names;
   }
 }

@@ -25,7 +25,7 @@ public final class SsisPackage {
   private final List<Variable> projectParameters = new ArrayList<>();
   private final Map<String, ConnectionManager> managers =
       new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-  private final Parameters parameters = new Parameters();
+  private Parameters parameters = new Parameters();
   private final Remarks remarks = new Remarks();
 
   private SsisPackage(String file, String name, Xml root, ImportedConnections connections) {
@@ -135,6 +135,11 @@ public final class SsisPackage {
 
   List<Variable> projectParameters() {
     return projectParameters;
+  }
+
+  /** Takes its names from one stock with the other, before either is converted. */
+  public void shareParameters(SsisPackage other) {
+    parameters = other.parameters;
   }
 
   public Parameters parameters() {

@@ -2,7 +2,10 @@ package dev.keyway.ssis.project;
 
 import static dev.keyway.data.KeywayException.quote;
 
+import dev.keyway.data.Type.Kind;
+import dev.keyway.io.Secret;
 import dev.keyway.ssis.expression.ExpressionParser;
+import dev.keyway.ssis.expression.SqlExpression;
 import dev.keyway.ssis.expression.SsisSyntax;
 import dev.keyway.ssis.model.DataType;
 import dev.keyway.ssis.model.NameAllocator;
@@ -60,6 +63,52 @@ public record TaskScope(
     return loopFolder != null;
   }
 
+  /** This scope's variables, with the values that they have in the other. */
+  public TaskScope at(TaskScope other) {
+    return new TaskScope(owner, task, variables, locale, other.assigned, remarks, other.loopFolder);
+  }
+
+  /**
+   * A copy for a task that runs only if the condition holds, and so knows which choices were made.
+   */
+  public TaskScope assuming(Condition condition) {
+    TaskScope copy = frozen();
+    copy.assigned.replaceAll(
+        (variable, meaning) -> {
+          Meaning known = meaning;
+          while (known instanceof Meaning.Choice choice && condition.implies(choice.condition())) {
+            known = choice.then().assigned.getOrDefault(variable, new Meaning.Unknown());
+          }
+          return known;
+        });
+    return copy;
+  }
+
+  /** A variable with the expression's value; for a path, with forward slashes. */
+  Slot compute(String label, SsisSyntax syntax, boolean isPath) {
+    Remarks own = new Remarks();
+    SqlExpression value = ExpressionTranslator.translate(syntax, reportingTo(own));
+    if (own.parameters().stream().anyMatch(Secret::isCalled)) {
+      throw new Unsupported("an expression computes with a password");
+    }
+    if (value.text().contains("'\\'") && inLoop()) {
+      own.note(
+          "An expression in a loop has a backslash, which a file's path holds only on Windows.");
+    }
+    if (isPath && value.type().is(Kind.TEXT)) {
+      value =
+          SqlExpression.call(
+              "REPLACE",
+              DataType.TEXT,
+              value,
+              SqlExpression.string("\\"),
+              SqlExpression.string("/"));
+    }
+    String name = owner.parameters().compute(label, value, own);
+    remarks.use(name);
+    return new Slot(name, Origin.RUN);
+  }
+
   /** Marks the package as not converted, if this scope is inside a loop. */
   void refuseInLoop(String reason) {
     if (inLoop()) {
@@ -99,7 +148,7 @@ public record TaskScope(
     throw new Unsupported("the variable " + quote(reference) + " is not declared");
   }
 
-  /** A slot or a formula. */
+  /** A slot, a formula or a choice. */
   Meaning meaning(Variable variable) {
     Meaning meaning = assigned.get(variable);
     if (variable.holdsPassword() && !(meaning instanceof Slot)) {
@@ -114,7 +163,13 @@ public record TaskScope(
     if (!variable.expression().isBlank()) {
       return new Formula(ExpressionParser.parse(variable.expression()), this);
     }
-    if (meaning instanceof Meaning.Unknown) {
+    if (meaning instanceof Meaning.Rows) {
+      throw new Unsupported("it reads a whole result set from a variable");
+    }
+    if (meaning instanceof Meaning.Lost lost) {
+      owner.remarks().refuse(lost.mark());
+    }
+    if (meaning instanceof Meaning.Unknown || meaning instanceof Meaning.Lost) {
       return required(variable, "is set by a task that did not convert, or in a loop");
     }
     if (meaning != null) {
@@ -134,6 +189,10 @@ public record TaskScope(
     return switch (variable.name()) {
       case "StartTime", "ContainerStartTime", "EventHandlerStartTime" -> localStart();
       case "ErrorDescription" -> new Slot("error", Origin.RUN);
+      case "ErrorCode" -> {
+        remarks.note("System::ErrorCode is 0: Keyway's failures have a message, and no number.");
+        yield new Formula(new SsisSyntax.Constant(SqlExpression.integer(0)), this);
+      }
       case "PackageName" -> text(owner.root().get("ObjectName"));
       case "PackageID" -> text(owner.root().get("DTSID"));
       case "VersionGUID", "CreatorName" -> text(owner.root().get(variable.name()));
@@ -175,12 +234,40 @@ public record TaskScope(
     assigned.put(variable(reference), meaning);
   }
 
+  /** The variable with this name, if the package declares one. */
+  public Optional<Variable> declared(String reference) {
+    return variables.stream()
+        .filter(variable -> !reference.isBlank() && variable.answersTo(reference.strip()))
+        .findFirst();
+  }
+
   /** Records that the variable, if there is one of that name, no longer has a known value. */
   public void forget(String reference) {
-    variables.stream()
-        .filter(variable -> !reference.isBlank() && variable.answersTo(reference.strip()))
-        .findFirst()
-        .ifPresent(variable -> assigned.put(variable, new Meaning.Unknown()));
+    declared(reference).ifPresent(variable -> assigned.put(variable, new Meaning.Unknown()));
+  }
+
+  /**
+   * The stored value of a variable that nothing has assigned, to be written into a file as it is.
+   */
+  public Optional<String> fixedValue(SsisSyntax syntax) {
+    if (!(syntax instanceof SsisSyntax.VariableReference reference)) {
+      return Optional.empty();
+    }
+    Variable variable = variable(reference.name());
+    if (assigned.containsKey(variable)
+        || !variable.expression().isBlank()
+        || variable.holdsPassword()) {
+      return Optional.empty();
+    }
+    Optional<String> value = Parameters.storedValue(variable);
+    if (value.isPresent()) {
+      owner
+          .remarks()
+          .note(
+              "The stored value of %s is written into %s, where it cannot be a parameter."
+                  .formatted(variable.fullName(), quote(task.get("ObjectName"))));
+    }
+    return value;
   }
 
   /** {@code ${file}} for a path that puts the loop's folder and file name together again. */

@@ -15,11 +15,17 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Turns an expression that joins text and variables into a setting with {@code ${name}}, or into
- * SQL with {@code :name}. A variable that computes more than that becomes a required parameter.
+ * SQL with {@code :name}. A variable that computes more than that is worked out before its task.
  */
 public final class Template {
-  private final boolean forSql;
+  private final Use use;
   private int terms;
+
+  private enum Use {
+    SQL,
+    SETTING,
+    PATH
+  }
 
   /** Literal text, or with a slot the value of a variable. */
   private record Part(String text, @Nullable Slot slot, DataType type, boolean isText) {
@@ -28,14 +34,35 @@ public final class Template {
     }
   }
 
-  private Template(boolean forSql) {
-    this.forSql = forSql;
+  private Template(Use use) {
+    this.use = use;
   }
 
-  /** A path, a table's name or a sheet's name; empty if the expression computes it. */
+  /**
+   * A path with forward slashes. If it has to be computed, its variable is named after the label.
+   */
+  public static String path(String label, SsisSyntax syntax, TaskScope scope) {
+    return scope.shortened(
+        ConnectionManager.slashed(new Template(Use.PATH).joinedOrComputed(label, syntax, scope)));
+  }
+
+  /** Any other text. If it has to be computed, its variable is named after the label. */
+  public static String text(String label, SsisSyntax syntax, TaskScope scope) {
+    return new Template(Use.SETTING).joinedOrComputed(label, syntax, scope);
+  }
+
+  private String joinedOrComputed(String label, SsisSyntax syntax, TaskScope scope) {
+    return joined(syntax, scope)
+        .orElseGet(() -> "${" + scope.compute(label, syntax, use == Use.PATH).name() + "}");
+  }
+
+  /** A table's name or a sheet's name; empty if the expression computes it. */
   public static Optional<String> setting(SsisSyntax syntax, TaskScope scope) {
-    return new Template(false)
-        .parts(syntax, scope)
+    return new Template(Use.SETTING).joined(syntax, scope);
+  }
+
+  private Optional<String> joined(SsisSyntax syntax, TaskScope scope) {
+    return parts(syntax, scope)
         .map(
             parts -> {
               StringBuilder text = new StringBuilder();
@@ -51,9 +78,12 @@ public final class Template {
   /** A variable's value where SQL has a parameter. */
   public static String binding(String reference, TaskScope scope) {
     Variable variable = scope.variable(reference);
-    List<Part> parts = new Template(true).variable(variable, scope);
+    List<Part> parts = new Template(Use.SQL).variable(variable, scope);
     if (parts.size() != 1) {
-      return ":" + computed(variable, scope).name();
+      return ":"
+          + scope
+              .compute(variable.name(), new SsisSyntax.VariableReference(reference), false)
+              .name();
     }
     Part part = parts.get(0);
     Slot slot = part.slot();
@@ -71,7 +101,8 @@ public final class Template {
         return variable.value();
       }
     }
-    List<Part> parts = new Template(true).parts(syntax, scope).orElseThrow(Template::notBindable);
+    List<Part> parts =
+        new Template(Use.SQL).parts(syntax, scope).orElseThrow(Template::notBindable);
     StringBuilder sql = new StringBuilder();
     boolean quoteTaken = false;
     for (int i = 0; i < parts.size(); i++) {
@@ -135,7 +166,8 @@ public final class Template {
     }
     if (syntax instanceof SsisSyntax.Cast cast && cast.type().is(Kind.TEXT)) {
       return parts(cast.operand(), scope)
-          .filter(parts -> forSql || parts.stream().noneMatch(part -> part.type().hasDate()))
+          .filter(
+              parts -> use == Use.SQL || parts.stream().noneMatch(part -> part.type().hasDate()))
           .map(parts -> parts.stream().map(Template::asText).toList());
     }
     if (syntax instanceof SsisSyntax.Binary sum && sum.operator().equals("+")) {
@@ -164,15 +196,14 @@ public final class Template {
         return parts.get();
       }
     }
-    Slot slot = meaning instanceof Slot known ? known : computed(variable, scope);
+    Slot slot =
+        meaning instanceof Slot known
+            ? known
+            : scope.compute(
+                variable.name(),
+                new SsisSyntax.VariableReference(variable.fullName()),
+                use == Use.PATH);
     DataType type = variable.type();
     return List.of(new Part(variable.value(), slot, type, type.is(Kind.TEXT)));
-  }
-
-  private static Slot computed(Variable variable, TaskScope scope) {
-    scope.refuseInLoop(
-        "Variable %s: it is computed inside a loop, and a path or SQL parameter cannot be."
-            .formatted(variable.fullName()));
-    return scope.required(variable, "is computed, which a path or SQL parameter cannot be");
   }
 }
