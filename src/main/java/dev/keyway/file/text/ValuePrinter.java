@@ -64,7 +64,10 @@ public final class ValuePrinter implements Serializable {
 
   private static Column withCommas(Column numbers) {
     ColumnBuilder out = new ColumnBuilder(Type.TEXT, numbers.size());
-    out.appendAll(numbers);
+    // Copied whole, the column would go on passing for text that needs no quotes.
+    for (int row = 0; row < numbers.size(); row++) {
+      out.appendFrom(numbers, row);
+    }
     byte[] bytes = out.bytes().array();
     for (int at = 0; at < out.bytes().size(); at++) {
       bytes[at] = bytes[at] == '.' ? (byte) ',' : bytes[at];
