@@ -11,6 +11,7 @@ import dev.keyway.io.Storage;
 import dev.keyway.spill.HeapBudget;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.flink.api.common.operators.Operator;
 import org.jspecify.annotations.Nullable;
 
@@ -43,10 +44,9 @@ public record SinkStage(Sink sink) implements Stage {
     @Override
     public void accept(Batch batch) throws IOException {
       if (writer == null) {
-        boolean isBuffered =
-            sink.onlyMovesParts() && context.task().job().workers().kind() == Workers.Kind.DIRECT;
+
         file =
-            isBuffered
+            isBuffered()
                 ? new PartBuffer(path, Math.min(MOST_BUFFERED, HeapBudget.PART_BUFFERS.bytes()))
                 : Storage.create(path);
         writer = sink.open(file);
@@ -57,6 +57,16 @@ public record SinkStage(Sink sink) implements Stage {
       Batch staged = errors.settle(batch);
       rows += staged.size();
       context.output(Flow.MAIN).accept(staged);
+    }
+
+    /** Most runs have only one part, so the first goes to its file and takes no pool of memory. */
+    private boolean isBuffered() {
+      return sink.onlyMovesParts()
+          && context.task().job().workers().kind() == Workers.Kind.DIRECT
+          && context
+              .shared(
+                  "has a part " + context.step().name(), AtomicBoolean.class, AtomicBoolean::new)
+              .getAndSet(true);
     }
 
     @Override
