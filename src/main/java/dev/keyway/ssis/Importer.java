@@ -174,7 +174,7 @@ public final class Importer {
   }
 
   private void validate() {
-    for (String path : files.keySet()) {
+    for (String path : files.keySet().stream().filter(name -> name.endsWith(".yaml")).toList()) {
       try {
         PipelineFile.validate(folder.resolve(path));
       } catch (KeywayException e) {

@@ -164,6 +164,7 @@ final class PackageFiles {
     file.put("for_each", stage.forEach);
     file.put("before", before);
     if (flow != null) {
+      files.putAll(flow.files());
       file.put("references", flow.steps().references());
       file.put("steps", flow.steps().toYaml());
       flows.add(

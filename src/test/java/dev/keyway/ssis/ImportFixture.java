@@ -2,6 +2,7 @@ package dev.keyway.ssis;
 
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.empty;
+import static org.hamcrest.Matchers.hasSize;
 import static org.hamcrest.Matchers.is;
 
 import dev.keyway.cli.Keyway;
@@ -48,6 +49,13 @@ abstract class ImportFixture {
     assertThat(report.failed(), is(empty()));
     report.flows().forEach(flow -> assertThat(flow.unsupported(), is(empty())));
     report.packages().forEach(imported -> assertThat(imported.unsupported(), is(empty())));
+  }
+
+  /** Imports the package, and returns the one mark of its first flow. */
+  String onlyMark() throws Exception {
+    List<String> marks = importPackage().flows().get(0).unsupported();
+    assertThat(marks, hasSize(1));
+    return marks.get(0);
   }
 
   void importAndRun(String... options) throws IOException {

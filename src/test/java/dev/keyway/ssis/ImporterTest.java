@@ -88,7 +88,7 @@ class ImporterTest extends ImportFixture {
     Port hashed = TestFlow.outputs(script, found.columns, "Output");
     TestFlow.gives(hashed, "hash:bytes:16");
     flow.destination(hashed, "fact", "id", "hash");
-    String reason = "Script Component \"Hash\": Keyway has no such step.";
+    String reason = "Script Component \"Hash\": port it to nightly/scripts/HashScript.java.";
     assertThat(importPackage().flows().get(0).unsupported(), contains(reason));
     assertThat(run(2), containsString(reason));
   }

@@ -37,7 +37,8 @@ public final class DataFlow {
   private static final Pattern FOLLOWED_PROPERTY =
       Pattern.compile(
           "(?i)SqlCommand(Param)?|OpenRowset|TableOrViewName|TableName|CommandTimeout|BatchSize"
-              + "|MaxMemoryUsage(64)?|FastLoadMaxInsertCommitSize");
+              + "|MaxMemoryUsage(64)?|FastLoadMaxInsertCommitSize|FileName|XMLData"
+              + "|XMLSchemaDefinition|ReferenceTableName");
 
   private final TaskScope scope;
   private final ComponentGraph graph;
@@ -47,6 +48,7 @@ public final class DataFlow {
   private final Map<String, String> counts = new LinkedHashMap<>();
   private final List<Use> uses = new ArrayList<>();
   private final List<Map<String, Object>> tableWrites = new ArrayList<>();
+  private final Map<String, String> files = new LinkedHashMap<>();
   private boolean connected;
 
   private record Use(String connection, String tableOrSql) {}
@@ -95,14 +97,13 @@ public final class DataFlow {
       feedIdleOutputs(component);
     } catch (Unsupported e) {
       steps.truncate(before);
-      List.of(component.xml().either("ReadWriteVariables", "VariableName").split(",", -1))
-          .forEach(scope::forget);
+
       PathRows input =
           component.inputs().stream()
               .flatMap(port -> rows(port).stream())
               .findFirst()
               .orElse(new PathRows(""));
-      PathRows marked = mark(ComponentKind.title(component.xml()), component.name(), e, input);
+      PathRows marked = mark(component, e, input);
       for (Xml output : component.xml().all("output")) {
         give(output, withOwnColumns(output, marked));
       }
@@ -115,7 +116,7 @@ public final class DataFlow {
         throw new Unsupported("an expression sets its property " + quote(property));
       }
     }
-    if (component.kind() != ComponentKind.OTHER) {
+    if (component.kind() != ComponentKind.OTHER && component.kind() != ComponentKind.SCRIPT) {
       KnownSettings.checkComponent(component.xml());
     }
     switch (component.kind()) {
@@ -139,6 +140,14 @@ public final class DataFlow {
       case AGGREGATE -> Groupings.aggregate(this, component);
       case MERGE_JOIN -> MergeJoins.convert(this, component);
       case SLOWLY_CHANGING_DIMENSION -> SlowlyChangingDimension.convert(this, component);
+      case FUZZY_LOOKUP -> FuzzyComponents.lookup(this, component);
+      case FUZZY_GROUPING -> FuzzyComponents.grouping(this, component);
+      case PIVOT -> Pivots.pivot(this, component);
+      case UNPIVOT -> Pivots.unpivot(this, component);
+      case RAW_SOURCE -> RawFiles.source(this, component);
+      case RAW_DESTINATION -> RawFiles.destination(this, component);
+      case XML_SOURCE -> XmlSource.convert(this, component);
+      case SCRIPT -> ScriptComponent.convert(this, component);
       case OTHER -> throw new Unsupported("Keyway has no such step");
     }
   }
@@ -158,7 +167,11 @@ public final class DataFlow {
           && graph.reader(output).filter(this::isAbsorbed).isEmpty()) {
         PathRows columns =
             component.inputs().isEmpty()
-                ? rowsByOutput.getOrDefault(Component.id(component.output()), new PathRows(""))
+                ? component.outputs().stream()
+                    .filter(this::isFed)
+                    .findFirst()
+                    .map(fed -> rowsByOutput.get(Component.id(fed)))
+                    .orElse(new PathRows(""))
                 : input(component);
         note(
             "No row reaches %s of %s, so a FALSE filter feeds the steps after it."
@@ -167,6 +180,13 @@ public final class DataFlow {
         ErrorRows.give(this, output, steps.add(label, "filter", columns, "FALSE"), Map.of());
       }
     }
+  }
+
+  /** Marks a component as not converted, and forgets the variables that it would have set. */
+  PathRows mark(Component component, Unsupported cause, PathRows input) {
+    List.of(component.xml().either("ReadWriteVariables", "VariableName").split(",", -1))
+        .forEach(scope::forget);
+    return mark(ComponentKind.title(component.xml()), component.name(), cause, input);
   }
 
   private PathRows mark(String kind, String name, Unsupported cause, PathRows input) {
@@ -296,6 +316,11 @@ public final class DataFlow {
   /** The settings of its writes to tables, in the file's order. */
   public List<Map<String, Object>> tableWrites() {
     return tableWrites;
+  }
+
+  /** The text of the scripts that go beside the pipeline, by path below the output folder. */
+  public Map<String, String> files() {
+    return files;
   }
 
   public void note(String difference) {

@@ -1,10 +1,13 @@
 package dev.keyway.ssis.dataflow;
 
+import static dev.keyway.data.KeywayException.quote;
+
 import dev.keyway.data.Type.Kind;
 import dev.keyway.ssis.expression.Casts;
 import dev.keyway.ssis.expression.SqlExpression;
 import dev.keyway.ssis.graph.Component;
 import dev.keyway.ssis.graph.PathRows;
+import dev.keyway.ssis.model.ComponentKind;
 import dev.keyway.ssis.model.DataType;
 import dev.keyway.ssis.model.Disposition;
 import dev.keyway.ssis.model.FlowColumn;
@@ -14,34 +17,37 @@ import dev.keyway.ssis.model.Xml;
 import dev.keyway.ssis.model.Yaml;
 import dev.keyway.ssis.project.ConnectionManager;
 import dev.keyway.ssis.project.SqlText;
+import dev.keyway.ssis.project.TaskScope;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.StringJoiner;
 import java.util.function.Function;
+import java.util.function.Predicate;
 
 /** Converts the components that write to a table, a file or a cache. */
 final class Destinations {
+  private static final int WIDEST_FIELD = 8000;
+
   private Destinations() {}
 
   static void table(DataFlow flow, Component component) {
     if (component.isExcel(flow.scope())) {
-      throw new Unsupported("it appends to a sheet, and Keyway replaces a workbook whole");
+      sheet(flow, component);
+      return;
     }
     Map<String, Object> write = flow.connected(component);
     write.put("table", tableName(flow, component));
     Xml input = component.input();
-    Map<String, String> unmapped = new LinkedHashMap<>();
-    input
-        .all("externalMetadataColumn")
-        .forEach(column -> unmapped.put(column.get("name"), "DEFAULT"));
+    Map<String, String> unmapped = unmapped(component);
     boolean rejects = Disposition.onError(input) != Disposition.FAIL;
     PathRows rows = fitted(flow, component);
     Map<String, Object> columns = new LinkedHashMap<>();
     for (Xml column : component.inputColumns()) {
       String target = Component.externalName(input, column);
-      unmapped.remove(target);
+
       if (!rows.column(column).name().equalsIgnoreCase(target)) {
         columns.put(target, rows.column(column).name());
       }
@@ -65,6 +71,73 @@ final class Destinations {
           "A write sets aside rows with type, length and NOT NULL errors. A key or check violation"
               + " fails the run.");
     }
+  }
+
+  /** The {@code on_insert} that leaves the columns that nothing is mapped to to the table. */
+  static Map<String, String> unmapped(Component component) {
+    Xml input = component.input();
+    Map<String, String> unmapped = new LinkedHashMap<>();
+    input
+        .all("externalMetadataColumn")
+        .forEach(column -> unmapped.put(column.get("name"), "DEFAULT"));
+    component
+        .inputColumns()
+        .forEach(column -> unmapped.remove(Component.externalName(input, column)));
+    return unmapped;
+  }
+
+  /** Whether a component's rows may reach a text file or a sheet, where their order shows. */
+  static boolean showsOrder(DataFlow flow, Component component) {
+    return flow.graph()
+        .leadsTo(
+            component,
+            next ->
+                next.kind() == ComponentKind.FLAT_FILE_DESTINATION
+                    || (next.kind() == ComponentKind.DESTINATION && next.isExcel(flow.scope())));
+  }
+
+  /**
+   * SSIS adds rows to a workbook that exists, and Keyway replaces one whole. So the path is never
+   * taken from the package: the user must name a file that may be replaced.
+   */
+  private static void sheet(DataFlow flow, Component component) {
+    TaskScope scope = flow.scope();
+    if (scope.inLoop()) {
+      throw new Unsupported(
+          "it adds to a workbook inside a loop, and Keyway replaces a workbook whole");
+    }
+    int mode = component.xml().number("AccessMode");
+    if (mode == 2) {
+      throw new Unsupported("it writes to the workbook through a query");
+    }
+    ConnectionManager manager = component.manager(scope);
+    String path =
+        scope.parameter(
+            List.of(manager, scope.task()),
+            flow.name() + " workbook",
+            DataType.TEXT,
+            Optional.empty());
+    flow.note(
+        "SSIS added rows to the workbook of %s. Keyway replaces a workbook whole, with its other sheets, earlier rows and formats: name an .xlsx file to replace with -p %s=..."
+            .formatted(quote(manager.name()), path));
+    Map<String, Object> write = new LinkedHashMap<>();
+    write.put("file", "${" + path + "}");
+    write.put("sheet", SourceComponents.sheetName(component.table(mode == 1, scope), flow));
+    if (!SourceComponents.hasHeader(manager)) {
+      write.put("header", false);
+    }
+    Xml input = component.input();
+    PathRows rows =
+        asText(
+            flow,
+            component,
+            column ->
+                Component.external(input, column)
+                    .filter(cell -> DataType.ofColumn(cell).is(Kind.TEXT))
+                    .isPresent());
+    List<String> names =
+        input.all("externalMetadataColumn").stream().map(column -> column.get("name")).toList();
+    file(flow, component, rows, names, column -> Component.externalName(input, column), write);
   }
 
   /** A bulk load leaves identities and NULLs to the table, unless it is told to keep them. */
@@ -124,17 +197,17 @@ final class Destinations {
   static void flatFile(DataFlow flow, Component component) {
     ConnectionManager manager = component.manager(flow.scope());
     FlatFileFormat format = new FlatFileFormat(manager.data());
-    if (format.isRagged()) {
-      throw new Unsupported("its file has fixed-width columns");
+    if (format.isFixed()) {
+      throw new Unsupported("its file's rows have a fixed width and no line break");
     }
     if (!component.xml().get("Header").isBlank()) {
       throw new Unsupported("it writes a text of its own above the rows");
     }
     Map<String, Object> write = new LinkedHashMap<>();
     write.put("file", manager.path(flow.scope()));
-    if (!format.delimiter().isEmpty()) {
-      write.put("delimiter", format.delimiter());
-    }
+    write.put(
+        "delimiter",
+        format.delimiter().isEmpty() ? FlatFileFormat.NO_DELIMITER : format.delimiter());
     if (!format.encoding().equals("UTF-8")) {
       write.put("encoding", format.encoding());
     }
@@ -146,13 +219,77 @@ final class Destinations {
       write.put("mode", "append");
       flow.note("A file that is appended to gets its header once; SSIS wrote one in every run.");
     }
+    if (format.isRagged()) {
+      lines(flow, component, format, write);
+      return;
+    }
+    PathRows input = flow.input(component);
+    PathRows rows =
+        asText(
+            flow,
+            component,
+            column ->
+                input.column(column).type().is(Kind.BOOLEAN)
+                    || input.column(column).type().is(Kind.UUID));
     file(
         flow,
         component,
-        spelled(flow, component),
+        rows,
         format.names(),
         column -> Component.externalName(component.input(), column),
         write);
+  }
+
+  /**
+   * Writes a ragged-right file as one column, whose name is the header. The setting {@code widths}
+   * would pad the last field too, and put numbers to the right.
+   */
+  private static void lines(
+      DataFlow flow, Component component, FlatFileFormat format, Map<String, Object> write) {
+    PathRows rows = flow.input(component).copy();
+    Map<String, FlowColumn> mapped = new HashMap<>();
+    component
+        .inputColumns()
+        .forEach(
+            column ->
+                mapped.put(Component.externalName(component.input(), column), rows.column(column)));
+    Casts casts = new Casts(false, false, format.locale(), flow.scope().remarks());
+    List<String> names = format.names();
+    List<Integer> widths = format.widths();
+    StringJoiner line = new StringJoiner(", ", "CONCAT(", ")");
+    StringBuilder header = new StringBuilder();
+    for (int i = 0; i < names.size(); i++) {
+      FlowColumn column = mapped.get(names.get(i));
+      SqlExpression text =
+          column == null
+              ? SqlExpression.string("")
+              : casts.convert(SqlExpression.column(column), DataType.TEXT);
+      if (i == names.size() - 1) {
+        line.add(text.text());
+        // The designer adds an empty last column that only stands for the line break.
+        header.append(column == null ? "" : names.get(i));
+      } else {
+        int width = widths.get(i);
+        if (width < 1 || width > WIDEST_FIELD) {
+          throw new Unsupported("a column's width is not from 1 to " + WIDEST_FIELD);
+        }
+        line.add(
+            "RPAD(COALESCE(CAST(%s AS VARCHAR(%d)), ''), %d)".formatted(text.text(), width, width));
+        header.append(names.get(i).concat(" ".repeat(width)), 0, width);
+      }
+    }
+    flow.note("A value that is wider than its fixed-width column fails the run.");
+    FlowColumn whole = rows.addOwn("whole_line", DataType.TEXT);
+    PathRows joined =
+        flow.steps()
+            .derive(component.name() + " line", rows, Map.of(whole.name(), line.toString()));
+    PathRows selected =
+        flow.steps()
+            .select(
+                component.name() + " columns",
+                joined,
+                Map.of(format.hasHeader() ? header.toString() : whole.name(), whole));
+    flow.steps().add(component.name(), "write", selected, write);
   }
 
   private static void spelling(DataFlow flow, FlatFileFormat format, Map<String, Object> write) {
@@ -179,14 +316,14 @@ final class Destinations {
         "A text file's name must end in .csv, .tsv, .txt or .dat. Its fractions have no more digits than their values.");
   }
 
-  /** The input, with booleans and GUIDs as the text that SSIS writes for them. */
-  private static PathRows spelled(DataFlow flow, Component component) {
+  /** The input, with some columns as the text that SSIS writes for them. */
+  private static PathRows asText(DataFlow flow, Component component, Predicate<Xml> which) {
     PathRows input = flow.input(component);
     PathRows rows = input.copy();
     Map<String, String> texts = new LinkedHashMap<>();
     for (Xml column : component.inputColumns()) {
       FlowColumn value = input.column(column);
-      if (value.type().is(Kind.BOOLEAN) || value.type().is(Kind.UUID)) {
+      if (which.test(column) && !value.type().is(Kind.TEXT)) {
         texts.put(
             flow.redefine(rows, column).name(),
             flow.casts(component, column)
@@ -233,7 +370,7 @@ final class Destinations {
   }
 
   /** Writes exactly the named columns, in their order; one that nothing is mapped to is NULL. */
-  private static void file(
+  static void file(
       DataFlow flow,
       Component component,
       PathRows input,

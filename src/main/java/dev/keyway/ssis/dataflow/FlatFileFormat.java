@@ -6,19 +6,17 @@ import dev.keyway.ssis.model.Unsupported;
 import dev.keyway.ssis.model.WindowsLocale;
 import dev.keyway.ssis.model.Xml;
 import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** The layout that a Flat File connection manager describes. */
 record FlatFileFormat(Xml xml) {
-  private static final Pattern ESCAPE = Pattern.compile("_x([0-9A-Fa-f]{4})_");
   private static final int FORMAT_OF_2012 = 6;
+
+  /** The ASCII unit separator, which no line of text holds, for a file with one column. */
+  static final String NO_DELIMITER = "\037";
 
   FlatFileFormat {
     boolean delimited = xml.get("Format").equals("Delimited");
-    if (!delimited && !xml.get("Format").equals("RaggedRight")) {
-      throw new Unsupported("its file's rows have a fixed width and no line break");
-    }
+
     List<Xml> columns = xml.all("FlatFileColumn");
     if (columns.isEmpty()) {
       throw new Unsupported("its connection has no columns");
@@ -45,7 +43,16 @@ record FlatFileFormat(Xml xml) {
 
   /** Whether all columns but the last have a fixed width. */
   boolean isRagged() {
-    return xml.get("Format").equals("RaggedRight");
+    return !xml.get("Format").equals("Delimited");
+  }
+
+  /** Whether the last column has a fixed width too, so that SSIS knows of no line break. */
+  boolean isFixed() {
+    return isRagged() && !xml.get("Format").equals("RaggedRight");
+  }
+
+  List<Integer> widths() {
+    return xml.all("FlatFileColumn").stream().map(column -> column.number("ColumnWidth")).toList();
   }
 
   /** What cuts a column out of a line of a ragged file. */
@@ -74,12 +81,12 @@ record FlatFileFormat(Xml xml) {
   }
 
   private static String delimiter(Xml column) {
-    return unescaped(column.get("ColumnDelimiter"));
+    return Xml.unescaped(column.get("ColumnDelimiter"));
   }
 
   /** Empty if fields are never quoted. */
   String quote() {
-    return isRagged() ? "" : unescaped(xml.get("TextQualifier")).replaceFirst("^<.+>$", "");
+    return isRagged() ? "" : Xml.unescaped(xml.get("TextQualifier")).replaceFirst("^<.+>$", "");
   }
 
   String encoding() {
@@ -117,13 +124,5 @@ record FlatFileFormat(Xml xml) {
   /** Whether a destination puts the text qualifier round every column. */
   boolean qualifiesAll() {
     return xml.all("FlatFileColumn").stream().allMatch(column -> column.flag("TextQualified"));
-  }
-
-  private static String unescaped(String text) {
-    return ESCAPE
-        .matcher(text)
-        .replaceAll(
-            code ->
-                Matcher.quoteReplacement(Character.toString(Integer.parseInt(code.group(1), 16))));
   }
 }

@@ -23,9 +23,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Converts the Flat File source. As in SSIS, the columns are taken by position. */
 final class FlatFileSource {
-  /** The ASCII unit separator, which no line of text holds, for a file with one column. */
-  private static final String NO_DELIMITER = "\037";
-
   private static final FlowColumn LINE = new FlowColumn("whole_line", DataType.TEXT);
   private static final FlowColumn RAW = new FlowColumn("raw", DataType.TEXT);
   private static final FlowColumn ERROR = new FlowColumn("error", DataType.TEXT);
@@ -85,6 +82,10 @@ final class FlatFileSource {
     }
 
     PathRows given = flow.steps().start(component.name(), "read", rows, read);
+    if (format != null && format.isRagged()) {
+      cutLines(given, format);
+      return;
+    }
     List<PathRows> bad = new ArrayList<>();
     if (component.outputColumns().stream()
         .anyMatch(column -> Disposition.onError(column) == Disposition.REDIRECT)) {
@@ -106,7 +107,9 @@ final class FlatFileSource {
   }
 
   private void layout(FlatFileFormat format, Map<String, Object> read) {
-    read.put("delimiter", format.delimiter().isEmpty() ? NO_DELIMITER : format.delimiter());
+    read.put(
+        "delimiter",
+        format.delimiter().isEmpty() ? FlatFileFormat.NO_DELIMITER : format.delimiter());
     if (!format.quote().equals("\"")) {
       read.put("quote", format.quote().isEmpty() ? "none" : format.quote());
     }
@@ -141,15 +144,48 @@ final class FlatFileSource {
     read.put("columns", format.isRagged() ? List.of(LINE.name()) : format.names());
   }
 
-  private void cut(Xml column, FlatFileFormat format) {
-    if (Disposition.redirects(column)) {
-      throw new Unsupported("it redirects the errors of a file with fixed-width columns");
+  /** Adds the steps that cut up the lines of a file with fixed-width columns. */
+  private void cutLines(PathRows read, FlatFileFormat format) {
+    PathRows lines = format.isFixed() ? ofOneLength(read, format) : read;
+    flow.give(
+        component.output(), flow.steps().derive(component.name() + " fields", lines, cleaned));
+    if (component.outputColumns().stream().anyMatch(Disposition::redirects)) {
+      redirect(List.of(rawAndError(flow.steps().output("errors", lines), LINE, ERROR)));
     }
+  }
+
+  /**
+   * Fixed-width rows are lines if their last column is the line break, which nothing then reads.
+   */
+  private PathRows ofOneLength(PathRows lines, FlatFileFormat format) {
+    int last = format.names().size() - 1;
+    boolean lastIsRead =
+        component.outputColumns().stream()
+            .filter(flow.graph()::isUsed)
+            .anyMatch(
+                column ->
+                    Component.externalName(component.output(), column)
+                        .equals(format.names().get(last)));
+    if (lastIsRead || format.widths().get(last) > "\r\n".length()) {
+      throw new Unsupported(
+          "its file's rows have a fixed width, and no column of their own for a line break");
+    }
+    int length = format.widths().subList(0, last).stream().mapToInt(Integer::intValue).sum();
+    return flow.steps()
+        .add(
+            component.name() + " lengths",
+            "assert",
+            lines,
+            Map.of("a line is one row", "CHAR_LENGTH(" + LINE.name() + ") = " + length));
+  }
+
+  private void cut(Xml column, FlatFileFormat format) {
     SqlExpression field =
         format.field(
             Component.externalName(component.output(), column), SqlExpression.column(LINE));
     FlowColumn defined = flow.define(rows, column);
-    DataType type = defined.type().is(Kind.TEXT) ? DataType.TEXT : defined.type();
+    boolean lengthMatters = Disposition.onTruncation(column) != Disposition.FAIL;
+    DataType type = defined.type().is(Kind.TEXT) && !lengthMatters ? DataType.TEXT : defined.type();
     cleaned.put(
         defined.name(),
         Casts.of(column, format.locale(), flow.scope().remarks()).convert(field, type).text());

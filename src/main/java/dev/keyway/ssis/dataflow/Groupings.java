@@ -24,8 +24,8 @@ final class Groupings {
   private Groupings() {}
 
   /**
-   * A Merge Join needs no order, so a sort before one is kept only for the duplicates that it
-   * removes.
+   * A Merge Join needs no order, so a sort before one only removes its duplicates, unless the order
+   * shows in a file.
    */
   static void sort(DataFlow flow, Component component) {
     PathRows input = flow.input(component);
@@ -47,9 +47,10 @@ final class Groupings {
       rows = flow.steps().add(component.name(), "distinct", rows, Steps.oneOrAll(keys));
     }
     if (flow.graph()
-        .reader(component.output())
-        .filter(next -> next.kind() == ComponentKind.MERGE_JOIN)
-        .isEmpty()) {
+            .reader(component.output())
+            .filter(next -> next.kind() == ComponentKind.MERGE_JOIN)
+            .isEmpty()
+        || Destinations.showsOrder(flow, component)) {
       rows = ordered(flow, component, input, rows);
     }
     flow.give(component.output(), rows);
@@ -88,7 +89,8 @@ final class Groupings {
                 order);
   }
 
-  private static String key(
+  /** The column to group by. A key that ignores case is added to {@code folded}. */
+  static String key(
       DataFlow flow, FlowColumn column, int flags, PathRows rows, Map<String, String> folded) {
     if (!column.type().is(Kind.TEXT)) {
       return column.name();

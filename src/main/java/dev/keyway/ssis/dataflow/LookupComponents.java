@@ -125,7 +125,11 @@ final class LookupComponents {
     }
     return column.name().equalsIgnoreCase(referenceColumn)
         ? side(column.name())
-        : side(column.name()) + " = " + side(referenceColumn);
+        : condition(column.name(), "=", referenceColumn);
+  }
+
+  static String condition(String column, String operator, String referenceColumn) {
+    return side(column) + " " + operator + " " + side(referenceColumn);
   }
 
   /** Compares text keys as SQL Server's default collation does. */
@@ -137,7 +141,7 @@ final class LookupComponents {
   }
 
   private static String side(String name) {
-    return name.equals(name.strip()) && name.matches("[^=<>!\"\\[\\]]+")
+    return name.equals(name.strip()) && name.matches("[^=<>~!\"\\[\\]]+")
         ? name
         : SqlExpression.identifier(name);
   }

@@ -80,8 +80,14 @@ final class MergeJoins {
             right,
             lookup(rightInput, leftInput, Map.of(), "redirect"));
     PathRows alone = flow.steps().output("missing", right);
+    if (Destinations.showsOrder(flow, component)) {
+      flow.note(
+          "A full join does not put the right rows that have no match in order among the others; add a sort where that matters.");
+    }
     if (taken.isEmpty()) {
-      throw new Unsupported("it is a full join that takes no column from its right input");
+      // The rows are all NULL, but a select needs a column.
+      FlowColumn key = right.column(keys(rightInput).get(0));
+      taken.put(joined.addOwn(key.name(), key.type()).name(), key);
     }
     PathRows renamed = flow.steps().select(component.name() + " right only", alone, taken);
     return flow.steps().union(component.name() + " all", joined, List.of(joined, renamed));
@@ -119,10 +125,15 @@ final class MergeJoins {
     if (component.xml().flag("TreatNullsAsEqual")) {
       lookup.put("nulls", "match");
     }
+    ignore(flags, lookup);
+    return lookup;
+  }
+
+  /** Makes a lookup compare its text keys as these comparison flags say. */
+  static void ignore(List<Integer> flags, Map<String, Object> lookup) {
     if (flags.stream().anyMatch(flag -> flag != 0)) {
       lookup.put("ignore", ignored(flags));
     }
-    return lookup;
   }
 
   private static Object ignored(List<Integer> flags) {

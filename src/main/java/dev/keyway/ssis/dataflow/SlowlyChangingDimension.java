@@ -19,13 +19,14 @@ import java.util.stream.Stream;
 /**
  * Converts the Slowly Changing Dimension to what it is: a lookup of the current rows and a split by
  * what has changed. The commands and the destination after it convert as they stand, so whatever
- * their author changed in the wizard's work is kept.
+ * their author changed in the wizard's work is kept. Work that they left alone may be a {@link
+ * HistoryPattern}.
  */
 final class SlowlyChangingDimension {
-  private static final int KEY = 1;
-  private static final int CHANGING = 2;
-  private static final int HISTORICAL = 3;
-  private static final int FIXED = 4;
+  static final int KEY = 1;
+  static final int CHANGING = 2;
+  static final int HISTORICAL = 3;
+  static final int FIXED = 4;
 
   /** The outputs, in the order that SSIS always gives them. */
   private static final List<String> OUTPUTS =
@@ -61,24 +62,21 @@ final class SlowlyChangingDimension {
     if (columns(KEY).findAny().isEmpty()) {
       throw new Unsupported("it has no business key");
     }
-    String reference =
-        LookupComponents.reference(
-            flow,
-            component,
-            component.sql("SqlCommand", flow.scope()),
-            xml.get("CurrentRowWhere").strip());
+    if (HistoryPattern.absorb(flow, component, this)) {
+      return;
+    }
     boolean fixedFails =
         xml.flag("FailOnFixedAttributeChange") && columns(FIXED).findAny().isPresent();
     Optional<SqlExpression> fixed = fixedFails ? Optional.empty() : changed(FIXED);
     Optional<SqlExpression> historical = changed(HISTORICAL);
     Optional<SqlExpression> changing = changed(CHANGING);
     Optional<SqlExpression> inferred = inferred();
-    PathRows rows = lookUp(reference);
+    PathRows rows = lookUp();
     if (inferred.isPresent()) {
       rows = split(" inferred", rows, Map.of("inferred", inferred.get().text()));
     }
     if (fixedFails) {
-      Map<String, Object> check = lookup(reference, Stream.concat(columns(KEY), columns(FIXED)));
+      Map<String, Object> check = lookup(Stream.concat(columns(KEY), columns(FIXED)));
       check.put("nulls", "match");
       rows = flow.steps().add(component.name() + " fixed attributes", "lookup", rows, check);
     }
@@ -100,8 +98,8 @@ final class SlowlyChangingDimension {
         output("unchanged"), conditions.isEmpty() ? rows : split(" changes", rows, conditions));
   }
 
-  private PathRows lookUp(String reference) {
-    Map<String, Object> lookup = lookup(reference, columns(KEY));
+  private PathRows lookUp() {
+    Map<String, Object> lookup = lookup(columns(KEY));
     if (!take.isEmpty()) {
       lookup.put("take", take);
       lookup.put("multiple", "first");
@@ -120,7 +118,14 @@ final class SlowlyChangingDimension {
     return rows;
   }
 
-  private Map<String, Object> lookup(String reference, Stream<Xml> keys) {
+  /** The start of a lookup of the current rows by these columns. */
+  Map<String, Object> lookup(Stream<Xml> keys) {
+    String reference =
+        LookupComponents.reference(
+            flow,
+            component,
+            component.sql("SqlCommand", flow.scope()),
+            component.xml().get("CurrentRowWhere").strip());
     Map<String, Object> lookup = new LinkedHashMap<>();
     lookup.put("from", reference);
     lookup.put(
@@ -173,7 +178,7 @@ final class SlowlyChangingDimension {
     return SqlExpression.column(column);
   }
 
-  private Stream<Xml> columns(int type) {
+  Stream<Xml> columns(int type) {
     return component.inputColumns().stream().filter(column -> column.number("ColumnType") == type);
   }
 
@@ -181,7 +186,7 @@ final class SlowlyChangingDimension {
     return Component.externalName(component.input(), column);
   }
 
-  private Xml output(String name) {
+  Xml output(String name) {
     return component.outputs().get(OUTPUTS.indexOf(name));
   }
 }

@@ -130,8 +130,7 @@ final class SourceComponents {
         component.output().all("externalMetadataColumn").stream()
             .map(column -> column.get("name"))
             .toList();
-    boolean header =
-        !manager.settings().getOrDefault("Extended Properties", "").matches("(?is).*HDR=NO.*");
+    boolean header = hasHeader(manager);
     // The driver calls a column without a header F2, and respells a dot as # and brackets as ().
     if (!header || names.stream().anyMatch(name -> name.matches("(?s)F\\d+|.*[#(].*|.{64}"))) {
       if (query.isEmpty() || SqlText.wholeTable(query.get()).isPresent()) {
@@ -144,11 +143,15 @@ final class SourceComponents {
     return read;
   }
 
+  static boolean hasHeader(ConnectionManager workbook) {
+    return !workbook.settings().getOrDefault("Extended Properties", "").matches("(?is).*HDR=NO.*");
+  }
+
   /** The sheet that the Excel driver calls {@code Sales$} or {@code 'Sales 2024$'}. */
-  private static String sheetName(String table, DataFlow flow) {
+  static String sheetName(String table, DataFlow flow) {
     String name = table.replaceAll("^[\\['`]+|[\\]'`]+$", "");
     if (name.matches("[^$]+\\$[A-Za-z]+\\d*(:.*)?")) {
-      throw new Unsupported("it reads the range " + quote(name) + " and not a whole sheet");
+      throw new Unsupported("it uses the range " + quote(name) + " and not a whole sheet");
     }
     if (name.endsWith("}")) {
       flow.note("A parameter names a sheet: give it without the $ that the Excel driver adds.");

@@ -3,6 +3,7 @@ package dev.keyway.ssis.graph;
 import dev.keyway.ssis.expression.ExpressionParser;
 import dev.keyway.ssis.expression.SsisSyntax;
 import dev.keyway.ssis.model.ComponentKind;
+import dev.keyway.ssis.model.DataType;
 import dev.keyway.ssis.model.Unsupported;
 import dev.keyway.ssis.model.Xml;
 import dev.keyway.ssis.project.ConnectionManager;
@@ -11,6 +12,7 @@ import dev.keyway.ssis.project.TaskScope;
 import dev.keyway.ssis.project.Template;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 
@@ -77,6 +79,14 @@ public record Component(Xml xml, ComponentKind kind, Map<String, String> express
     return input().all("inputColumn");
   }
 
+  /** The input column whose lineage id a property such as {@code #{id}} holds. */
+  public Xml inputColumn(String reference) {
+    return inputColumns().stream()
+        .filter(column -> lineage(column).equals(idIn(reference)))
+        .findFirst()
+        .orElseThrow(() -> new Unsupported("one of its columns has no source"));
+  }
+
   /** All but the error output. */
   public List<Xml> outputs() {
     return xml.all("output").stream().filter(output -> !output.flag("isErrorOut")).toList();
@@ -118,10 +128,36 @@ public record Component(Xml xml, ComponentKind kind, Map<String, String> express
             : Template.sql(ExpressionParser.parse(expression), scope));
   }
 
+  /** The file that a component without a connection names in a property, or by a variable. */
+  public String path(String property, TaskScope scope) {
+    String expression = expressions.get(property);
+    boolean fromVariable = xml.number("AccessMode") == 1;
+    if (!fromVariable && expression == null) {
+      String stored = ConnectionManager.slashed(xml.get(property));
+      if (stored.isBlank()) {
+        throw new Unsupported("it names no file");
+      }
+      String label = stored.replaceFirst(".*/", "");
+      return "${"
+          + scope.parameter(List.of(property, stored), label, DataType.TEXT, Optional.of(stored))
+          + "}";
+    }
+    SsisSyntax syntax =
+        fromVariable
+            ? new SsisSyntax.VariableReference(xml.get(property + "Variable"))
+            : ExpressionParser.parse(Objects.requireNonNull(expression));
+    return Template.path(name() + " file", syntax, scope);
+  }
+
   /** The table or sheet that a source or destination names, as a setting. */
   public String table(boolean fromVariable, TaskScope scope) {
     for (String property :
-        List.of("OpenRowset", "TableOrViewName", "TableName", "BulkInsertTableName")) {
+        List.of(
+            "OpenRowset",
+            "TableOrViewName",
+            "TableName",
+            "BulkInsertTableName",
+            "ReferenceTableName")) {
       String expression = expressions.get(property);
       if (fromVariable || expression != null) {
         SsisSyntax syntax =

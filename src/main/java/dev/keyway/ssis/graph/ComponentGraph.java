@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A data flow's components and the paths between them. */
@@ -64,6 +65,22 @@ public final class ComponentGraph {
   /** The output column that brought a lineage id into the flow. */
   public Optional<Xml> origin(String lineage) {
     return Optional.ofNullable(outputColumns.get(lineage));
+  }
+
+  /** The name that an input column has in SSIS. */
+  public String name(Xml inputColumn) {
+    return origin(Component.lineage(inputColumn)).orElse(inputColumn).get("name");
+  }
+
+  /** Whether rows can get from a component to one that meets the condition. */
+  public boolean leadsTo(Component start, Predicate<Component> condition) {
+    List<Component> reached = new ArrayList<>(List.of(start));
+    for (int i = 0; i < reached.size(); i++) {
+      for (Xml output : reached.get(i).xml().all("output")) {
+        reader(output).filter(next -> !reached.contains(next)).ifPresent(reached::add);
+      }
+    }
+    return reached.stream().anyMatch(condition);
   }
 
   /** The id of the output that feeds an input. */

@@ -119,6 +119,13 @@ public final class PathRows {
     return column;
   }
 
+  /** Adds an SSIS output column under a name that no other has, so that none is overwritten. */
+  public FlowColumn addOwn(Xml outputColumn) {
+    FlowColumn column = addOwn(outputColumn.get("name"), DataType.ofColumn(outputColumn));
+    track(Component.lineage(outputColumn), column);
+    return column;
+  }
+
   /** Forgets the SSIS columns, as a component that makes new rows does. */
   public PathRows untracked() {
     PathRows copy = copy();

@@ -12,7 +12,7 @@ import java.util.Set;
 
 /** The references and steps of one pipeline file, as they are added. */
 public final class Steps {
-  private static final Set<String> ENDS = Set.of("write", "count", "unsupported");
+  private static final Set<String> ENDS = Set.of("write", "count", "assert", "unsupported");
 
   private final NameAllocator names = new NameAllocator();
   private final Map<String, Map<String, Object>> references = new LinkedHashMap<>();

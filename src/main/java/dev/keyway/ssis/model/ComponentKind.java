@@ -31,6 +31,14 @@ public enum ComponentKind {
   MERGE_JOIN("mergejoin"),
   AGGREGATE("aggregate"),
   SLOWLY_CHANGING_DIMENSION("scd", "slowlychangingdimension"),
+  FUZZY_LOOKUP("fuzzylookup", "bestmatch"),
+  FUZZY_GROUPING("fuzzygrouping", "groupdups"),
+  PIVOT("pivot"),
+  UNPIVOT("unpivot"),
+  RAW_SOURCE("rawsource"),
+  RAW_DESTINATION("rawdestination"),
+  XML_SOURCE("xmlsourceadapter"),
+  SCRIPT("scriptcomponenthost"),
   OTHER;
 
   private final String classNames;
@@ -116,7 +124,13 @@ public enum ComponentKind {
   private record Mark(String property, ComponentKind kind) {
     static final List<Mark> ALL =
         List.of(
+            new Mark("MatchIndexOptions", FUZZY_LOOKUP),
+            new Mark("ToBeCleaned", FUZZY_GROUPING),
             new Mark("MinSimilarity", OTHER),
+            new Mark("PivotUsage", PIVOT),
+            new Mark("PivotKey", UNPIVOT),
+            new Mark("WriteOption", RAW_DESTINATION),
+            new Mark("FileNameVariable", RAW_SOURCE),
             new Mark("SqlCommandParam", LOOKUP),
             new Mark("CurrentRowWhere", SLOWLY_CHANGING_DIMENSION),
             new Mark("EliminateDuplicates", SORT),

@@ -17,16 +17,19 @@ public final class KnownSettings {
           """
       AccessMode AllowImplicitStringConversion AlwaysUseDefaultCodePage AutoExtendFactor BatchSize BindCharColumnAs
       BindNumericAs BulkInsertCheckConstraints BulkInsertFireTriggers BulkInsertKeepIdentity BulkInsertKeepNulls
-      BulkInsertOrder BulkInsertTableName BulkInsertTablock CacheType CommandTimeout ConnectionType CountDistinctKeys
-      CountDistinctScale CurrentRowWhere DefaultCodePage EliminateDuplicates EnableInferredMember EscapeQualifier
-      ExposeCharColumnsAsUnicode FailOnFixedAttributeChange FailOnLookupFailure FastLoadKeepIdentity FastLoadKeepNulls
-      FastLoadMaxInsertCommitSize FastLoadOptions FetchMethod FileNameColumnName Header IncomingRowChangeType
-      InferredMemberIndicator InsertMethod JoinType KeyScale Keys LobChunkSize MaxBuffersPerInput MaxInsertCommitSize
-      MaxMemoryUsage MaxMemoryUsage64 MaximumThreads NoMatchBehavior NoMatchCachePercentage NumKeyColumns OpenRowset
-      OpenRowsetVariable Overwrite ParameterMap ParameterMapping ReferenceMetadataXml RetainNulls SqlCommand
-      SqlCommandParam SqlCommandVariable StatementTimeout TableName TableOrViewName Timeout TransactionSize
+      BulkInsertOrder BulkInsertTableName BulkInsertTablock CacheType CommandTimeout ConnectionType CopyReferenceTable
+      CountDistinctKeys CountDistinctScale CurrentRowWhere DefaultCodePage Delimiters DropExistingMatchIndex
+      EliminateDuplicates EnableInferredMember EscapeQualifier Exhaustive ExposeCharColumnsAsUnicode
+      FailOnFixedAttributeChange FailOnLookupFailure FastLoadKeepIdentity FastLoadKeepNulls FastLoadMaxInsertCommitSize
+      FastLoadOptions FetchMethod FileName FileNameColumnName FileNameVariable Header IncomingRowChangeType
+      InferredMemberIndicator InsertMethod JoinType KeyScale Keys LobChunkSize MatchIndexName MatchIndexOptions
+      MaxBuffersPerInput MaxInsertCommitSize MaxMemoryUsage MaxMemoryUsage64 MaxOutputMatchesPerInput MaximumThreads
+      MinSimilarity NoMatchBehavior NoMatchCachePercentage NumKeyColumns OpenRowset OpenRowsetVariable Overwrite
+      ParameterMap ParameterMapping PassThroughUnmatchedPivotKeys ReferenceMetadataXml ReferenceTableName RetainNulls
+      SqlCommand SqlCommandParam SqlCommandVariable StatementTimeout TableName TableOrViewName Timeout TransactionSize
       TreatDuplicateKeysAsError TreatNullsAsEqual UpdateChangingAttributeHistory UseBulkInsertWhenPossible
-      UserComponentTypeName VariableName""");
+      UseInlineSchema UserComponentTypeName VariableName WarmCaches WriteOption XMLData XMLDataVariable
+      XMLIntegerMapping XMLSchemaDefinition""");
 
   /**
    * Those of a package, a container or a task, and of the data of an Execute SQL task or a data

@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.xml.XMLConstants;
 import javax.xml.parsers.ParserConfigurationException;
@@ -30,6 +31,8 @@ import org.xml.sax.helpers.DefaultHandler;
 public final class Xml {
   private static final int LARGEST_MEGABYTES = 64;
   private static final int DEEPEST = 200;
+
+  private static final Pattern ESCAPE = Pattern.compile("_x([0-9A-Fa-f]{4})_");
 
   private final String tag;
   private final Map<String, String> settings = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
@@ -114,6 +117,25 @@ public final class Xml {
     }
   }
 
+  /** The items of a property that is an array. */
+  public List<String> array(String setting) {
+    return all("properties").stream()
+        .flatMap(properties -> properties.all("property").stream())
+        .filter(property -> property.get("name").equals(setting))
+        .flatMap(property -> property.all("arrayElement").stream())
+        .map(Xml::text)
+        .toList();
+  }
+
+  /** The text with each code such as {@code _x002C_} turned into its character. */
+  public static String unescaped(String text) {
+    return ESCAPE
+        .matcher(text)
+        .replaceAll(
+            code ->
+                Matcher.quoteReplacement(Character.toString(Integer.parseInt(code.group(1), 16))));
+  }
+
   /** The children with this tag, whether or not they are wrapped in its plural. */
   public List<Xml> all(String childTag) {
     List<Xml> found = new ArrayList<>();
@@ -190,7 +212,9 @@ public final class Xml {
         boolean wrapper = child.tag.equalsIgnoreCase("properties");
         for (Xml property : wrapper ? child.children : List.of(child)) {
           if (property.tag.equalsIgnoreCase("property")) {
-            element.settings.putIfAbsent(property.get("name"), property.text());
+            boolean escaped = property.get("state").equals("escaped");
+            element.settings.putIfAbsent(
+                property.get("name"), escaped ? unescaped(property.text()) : property.text());
           }
         }
       }

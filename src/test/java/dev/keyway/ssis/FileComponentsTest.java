@@ -1,0 +1,205 @@
+package dev.keyway.ssis;
+
+import static org.hamcrest.MatcherAssert.assertThat;
+import static org.hamcrest.Matchers.contains;
+import static org.hamcrest.Matchers.containsString;
+import static org.hamcrest.Matchers.is;
+
+import dev.keyway.ssis.TestFlow.Port;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.apache.poi.ss.usermodel.Sheet;
+import org.apache.poi.xssf.usermodel.XSSFWorkbook;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Imports and runs flows that read or write fixed-width, Excel, XML and raw files. */
+class FileComponentsTest extends ImportFixture {
+  private final TestFlow flow = source.flow("Load");
+
+  @BeforeEach
+  void createTables() {
+    execute(
+        """
+        CREATE TABLE sale (id INT, code VARCHAR(5), amount DECIMAL(9, 2));
+        INSERT INTO sale VALUES (2, 'b', 2.5), (1, 'a,"', 10), (3, NULL, NULL);
+        CREATE TABLE fact (id INT, value VARCHAR(20));
+        CREATE TABLE reject (value VARCHAR(20));
+        """);
+  }
+
+  private Port sales() {
+    return flow.source("Sales", "select * from sale", "id:i4", "code:wstr:5", "amount:numeric:9:2");
+  }
+
+  /** The connection {@code file}, with {@code name:width} for each column. */
+  private Tag fixedWidth(String format, String... columns) {
+    Tag settings =
+        TestPackage.settings(
+            source.manager("file", "FLATFILE", folder.resolve("file.txt").toString()));
+    for (String column : columns) {
+      String[] parts = column.split(":", -1);
+      settings.item(
+          "DTS:FlatFileColumn",
+          "DTS:ObjectName",
+          parts[0],
+          "DTS:ColumnWidth",
+          parts[1],
+          "DTS:ColumnDelimiter",
+          parts[1].equals("0") ? "_x000D__x000A_" : "");
+    }
+    return settings.set("DTS:Format", format);
+  }
+
+  private void toFile(Port from, String overwrite, String... columns) {
+    Tag file = flow.component("FlatFileDestination", "Save", "file").with("Overwrite", overwrite);
+    TestFlow.map(flow.input(file, from), from, columns);
+  }
+
+  @Test
+  void aRaggedFileIsPaddedOnTheRightAndAppendedTo() throws Exception {
+    fixedWidth("RaggedRight", "id:3", "amount:5", "spare:2", "code:0")
+        .set("DTS:ColumnNamesInFirstDataRow", "True");
+    toFile(sales(), "false", "id", "amount", "code");
+    importAndRun();
+    run(0);
+    String lines = "2  2.50   b\r\n1  10.00  a,\"\r\n3         \r\n";
+    assertThat(
+        Files.readString(folder.resolve("file.txt")), is("id amounspcode\r\n" + lines + lines));
+  }
+
+  @Test
+  void aValueThatIsWiderThanItsColumnFailsTheRun() throws Exception {
+    fixedWidth("RaggedRight", "code:2", "end:0");
+    toFile(sales(), "true", "code");
+    importWhole();
+    assertThat(run(1), containsString("a,"));
+  }
+
+  @Test
+  void aSortBeforeAMergeJoinOrdersItsFile() throws Exception {
+    fixedWidth("RaggedRight", "id:2", "code:0");
+    Port left = flow.sort(sales(), "Left", "id:i4");
+    Port right =
+        flow.sort(
+            flow.source("Codes", "select * from sale", "id:i4", "code"), "Right", "id:i4", "code");
+    toFile(flow.join(left, right, 1), "true", "id", "code_r=code");
+    importAndRun();
+    assertThat(Files.readAllLines(folder.resolve("file.txt")), contains("1 a,\"", "2 b", "3 "));
+  }
+
+  @Test
+  void aFullJoinThatTakesNothingFromTheRightStillGivesItsRows() throws Exception {
+    Port left = flow.sort(sales(), "Left", "id:i4");
+    Port right =
+        flow.sort(
+            flow.source("Others", "select id + 1 as id from sale", "id:i4"), "Right", "id:i4");
+    flow.destination(flow.join(left, right, 0), "fact", "id", "=value");
+    importAndRun();
+    assertThat(rows("fact"), is("1:null 2:null 3:null null:null"));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"FixedWidth, 2", "RaggedRight, 0"})
+  void fixedWidthLinesThatDoNotConvertAreRedirected(String format, int last) throws Exception {
+    Files.writeString(folder.resolve("file.txt"), " 7ab \r\nxxcd \r\n");
+    fixedWidth(format, "id:2", "value:3", "end:" + last);
+    Port lines = flow.flatFile("file", "RedirectRow", "id:i4", "value:wstr:3", "end:wstr:2");
+    flow.destination(lines, "fact", "id", "value");
+    flow.destination(lines.other(-1), "reject", "Line=value");
+    importAndRun();
+    assertThat(List.of(rows("fact"), rows("reject")), contains("7:ab ", "xxcd "));
+  }
+
+  @Test
+  void fixedWidthRowsWithoutALineBreakAreMarked() throws Exception {
+    fixedWidth("FixedWidth", "id:2", "value:2");
+    flow.destination(flow.flatFile("file", "", "id:i4", "value"), "fact", "id", "value");
+    assertThat(onlyMark(), containsString("no column of their own for a line break"));
+  }
+
+  @Test
+  void aWorkbookIsWrittenOnlyWhereTheUserSays() throws Exception {
+    source.manager("book", "EXCEL", "Data Source=" + folder.resolve("template.xlsx"));
+    Port sales = sales();
+    Tag excel =
+        flow.component("ExcelDestination", "Save", "book").with("OpenRowset", "'All sales$'");
+    TestFlow.map(flow.input(excel, sales), sales, "id=No:wstr:255", "=Spare", "amount=Sum:r8");
+    importWhole();
+    assertThat(run(2), containsString("load_workbook"));
+    Path workbook = folder.resolve("new.xlsx");
+    run(0, "-p", "load_workbook=" + workbook);
+    try (XSSFWorkbook book = new XSSFWorkbook(Files.newInputStream(workbook))) {
+      Sheet sheet = book.getSheet("All sales");
+      assertThat(sheet.getRow(0).getCell(2).getStringCellValue(), is("Sum"));
+      assertThat(sheet.getRow(1).getCell(0).getStringCellValue(), is("2"));
+      assertThat(sheet.getRow(1).getCell(2).getNumericCellValue(), is(2.5));
+    }
+  }
+
+  private Port orders(String... columns) throws Exception {
+    Path file =
+        Files.writeString(
+            folder.resolve("orders.data"),
+            """
+            <All xmlns="urn:shop"><Order id="1"><note>a</note></Order><Order id="2"/><Order id="x"/></All>""");
+    Tag xml =
+        flow.component("ManagedComponentHost", "Orders", "")
+            .with(
+                "UserComponentTypeName", "Microsoft.XmlSourceAdapter", "XMLData", file.toString());
+    Port port = TestFlow.read(xml, "RedirectRow", columns);
+    port.output.with("RowsetID", "Order");
+    port.other(-1).output.with("RowsetID", "Order");
+    return port;
+  }
+
+  @Test
+  void anXmlColumnIsAnElementOrAnAttribute() throws Exception {
+    Port orders = orders("id:i4", "note:wstr:9");
+    TestFlow.gives(orders.other(-1), "id:nText");
+    flow.destination(orders, "fact", "id", "note=value");
+    flow.destination(orders.other(-1), "reject", "id=value");
+    importAndRun();
+    assertThat(List.of(rows("fact"), rows("reject")), contains("1:a 2:null", "x"));
+  }
+
+  @Test
+  void theKeyThatLinksNestedElementsIsMarked() throws Exception {
+    flow.destination(orders("Order_Id:ui8"), "fact", "Order_Id=id");
+    assertThat(onlyMark(), containsString("\"Order_Id\", which SSIS makes up"));
+  }
+
+  private void rawFile(String option) {
+    String path = folder.resolve("sales.raw").toString();
+    source.variable("Staging", 8, path);
+    Port sales = sales();
+    Tag raw =
+        flow.component("RawDestination", "Keep", "").with("FileName", path, "WriteOption", option);
+    Tag input = flow.input(raw, sales);
+    List.of("id", "amount").forEach(column -> TestFlow.reads(input, sales, column));
+    TestFlow second = source.flow("Use");
+    Tag kept =
+        second
+            .component("RawSource", "Kept", "")
+            .with("AccessMode", "1", "FileNameVariable", "User::Staging");
+    second.destination(
+        TestFlow.read(kept, "", "id:i4", "amount:numeric:9:2"), "fact", "id", "amount=value");
+    TestPackage.inTurn(source.root, flow.task, second.task);
+  }
+
+  @Test
+  void aRawFileCarriesRowsToALaterFlow() throws Exception {
+    rawFile("0");
+    importAndRun();
+    assertThat(rows("fact"), is("1:10.00 2:2.50 3:null"));
+  }
+
+  @Test
+  void appendingToARawFileIsMarked() throws Exception {
+    rawFile("2");
+    assertThat(onlyMark(), containsString("it appends to its file"));
+  }
+}
