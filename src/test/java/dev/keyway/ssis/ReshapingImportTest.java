@@ -218,9 +218,13 @@ class ReshapingImportTest extends ImportFixture {
   }
 
   @ParameterizedTest
-  @CsvSource({"true, 9", "false, 2"})
-  void theWizardsDimensionIsAHistoryIfItOverwritesAllVersions(boolean all, String oldPhone)
-      throws Exception {
+  @CsvSource({
+    "true, dbTimeStamp, true, 9",
+    "false, dbTimeStamp, false, 2",
+    "true, dbDate, false, 9"
+  })
+  void theWizardsDimensionIsAHistoryWhereThatGivesTheSameRows(
+      boolean all, String startType, boolean history, String oldPhone) throws Exception {
     execute(
         """
         CREATE TABLE staged (code VARCHAR(5), city VARCHAR(9), phone VARCHAR(9), batch INT, memo VARCHAR(9));
@@ -264,7 +268,7 @@ class ReshapingImportTest extends ImportFixture {
         "phone",
         "batch:i4",
         "=memo",
-        "since:dbTimeStamp",
+        "since:" + startType,
         "=upto");
     flow.command(
         changes.other(3),
@@ -273,7 +277,7 @@ class ReshapingImportTest extends ImportFixture {
         "phone",
         "code");
     importWhole();
-    assertThat(text("nightly.yaml").contains("mode: history"), is(all));
+    assertThat(text("nightly.yaml").contains("mode: history"), is(history));
     // H2 does not read T-SQL's brackets.
     Files.writeString(
         out().resolve("nightly.yaml"),

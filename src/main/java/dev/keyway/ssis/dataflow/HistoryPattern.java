@@ -59,7 +59,9 @@ final class HistoryPattern {
   private boolean absorb() {
     Xml xml = component.xml();
     Matcher bounds = CURRENT.matcher(xml.get("CurrentRowWhere"));
+    // The passes of a loop share one start time, for which a history keeps only one version.
     if (!bounds.matches()
+        || flow.scope().inLoop()
         || table.isEmpty()
         || xml.flag("EnableInferredMember")
         || xml.flag("FailOnLookupFailure")
@@ -87,7 +89,8 @@ final class HistoryPattern {
         || !overwritesAllVersions()
         || !flow.graph().reader(dimension.output("new")).equals(Optional.of(union))
         || union.inputs().stream().filter(input -> flow.graph().feeder(input) != null).count() != 2
-        || !insertsPlainly(destination)) {
+        || !insertsPlainly(destination)
+        || !holdsTimes(destination, bounds.group(1))) {
       return false;
     }
     Map<String, String> columns = inserted(union, destination);
@@ -191,6 +194,14 @@ final class HistoryPattern {
   private boolean insertsPlainly(Component destination) {
     return destination.xml().number("AccessMode") == 0
         && isDimension(destination, destination.xml().get("OpenRowset"));
+  }
+
+  /** SSIS dropped the time of day on the way into a date column, which a history refuses to do. */
+  private static boolean holdsTimes(Component destination, String column) {
+    return destination.input().all("externalMetadataColumn").stream()
+        .anyMatch(
+            found ->
+                found.get("name").equals(column) && DataType.ofColumn(found).is(Kind.TIMESTAMP));
   }
 
   private boolean isDimension(Component writer, String written) {
