@@ -64,6 +64,10 @@ public record Entry(String section, Kind kind, ConfigNode settings, String id) {
                           "A program and its arguments. No shell reads them."),
                       new Shape.Key(
                           "value", SQL, "An expression over parameters and variables, for set."),
+                      new Shape.Key(
+                          "folder",
+                          TEXT,
+                          "Where command runs. The default is the pipeline file's folder."),
                       new Shape.Key("wait_for", TEXT, "A path or a glob to wait for."),
                       new Shape.Key(
                           "timeout",
@@ -84,7 +88,7 @@ public record Entry(String section, Kind kind, ConfigNode settings, String id) {
     SQL("sql", "connection", "file", "set"),
     PIPELINE("file", "params"),
     VALUE("value", "set"),
-    COMMAND("command", "timeout"),
+    COMMAND("command", "timeout", "folder"),
     WAIT("wait_for", "timeout"),
     MOVE("move", "to", "overwrite"),
     COPY("copy", "to", "overwrite"),

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.keyway.data.KeywayException;
 import dev.keyway.pipeline.PipelineFile;
 import dev.keyway.ssis.controlflow.ControlFlow;
+import dev.keyway.ssis.controlflow.PipelineDraft;
 import dev.keyway.ssis.model.NameAllocator;
 import dev.keyway.ssis.model.Yaml;
 import dev.keyway.ssis.project.ImportedConnections;
@@ -24,6 +25,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -61,7 +63,7 @@ public final class Importer {
     Importer importer = new Importer(folder);
     importer.read(sources);
     importer.keepNamesApart();
-    importer.packages.forEach(importer::convert);
+    importer.convert();
     if (!importer.connections.declarations().isEmpty()) {
       importer.files.put(
           ImportedConnections.FILE,
@@ -131,20 +133,29 @@ public final class Importer {
         });
   }
 
-  private void convert(Path file, SsisPackage source) {
-    ControlFlow controlFlow = new ControlFlow(source, name -> beside(file, name));
-    PackageFiles converted = new PackageFiles(source, controlFlow.convert(), controlFlow.idle());
-    files.putAll(converted.files());
-    report.flows().addAll(converted.flows());
-    report.packages().add(converted.report());
+  /** Files are laid out last, since a package declares the parameters that its callers bind. */
+  private void convert() {
+    List<Supplier<PackageFiles>> layouts = new ArrayList<>();
+    packages.forEach(
+        (file, source) -> {
+          ControlFlow controlFlow = new ControlFlow(source, name -> beside(file, name));
+          PipelineDraft root = controlFlow.convert();
+          layouts.add(() -> new PackageFiles(source, root, controlFlow.idle()));
+        });
+    for (Supplier<PackageFiles> layout : layouts) {
+      PackageFiles converted = layout.get();
+      files.putAll(converted.files());
+      report.flows().addAll(converted.flows());
+      report.packages().add(converted.report());
+    }
   }
 
-  /** The name given to the package with this file name in the same folder. */
-  private Optional<String> beside(Path file, String fileName) {
+  /** The package with this file name in the same folder. */
+  private Optional<SsisPackage> beside(Path file, String fileName) {
     return packages.entrySet().stream()
         .filter(other -> other.getKey().resolveSibling("").equals(file.resolveSibling("")))
         .filter(other -> String.valueOf(other.getKey().getFileName()).equalsIgnoreCase(fileName))
-        .map(other -> other.getValue().name())
+        .map(Map.Entry::getValue)
         .findFirst();
   }
 

@@ -120,7 +120,11 @@ final class PackageFiles {
       entry.put("file", fileOf(pass.body()));
       entry.put("params", Map.of(pass.counter(), pass.value()));
     } else if (task instanceof ConvertedTask.OtherPackage other) {
+      remarks.addAll(other.remarks());
       entry.put("file", new Yaml.OutputPath(other.name() + ".yaml"));
+      if (!other.parameters().isEmpty()) {
+        entry.put("params", other.parameters());
+      }
     } else {
       entry.put("file", fileOf((PipelineDraft) task));
     }
@@ -131,6 +135,9 @@ final class PackageFiles {
   private void write(PipelineDraft stage, String path) {
     Remarks remarks = new Remarks();
     remarks.addAll(stage.scope.remarks());
+    if (path.equals(entry())) {
+      source.remarks().parameters().forEach(remarks::use);
+    }
     List<Object> before = entries(stage.before, remarks);
     List<Object> run = entries(stage.run, remarks);
     List<Object> after = entries(stage.after, remarks);

@@ -14,6 +14,7 @@ import static org.hamcrest.Matchers.not;
 import dev.keyway.ssis.TestFlow.Port;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -288,5 +289,32 @@ class ControlFlowImportTest extends ImportFixture {
     inTurn(root, sql(root, "Note", "INSERT INTO staged VALUES (?)", "User::Step"), call);
     importAndRun();
     assertThat(rows("staged"), is("1 2"));
+  }
+
+  @Test
+  void executePackageBindsParameters() throws Exception {
+    TestPackage child = new TestPackage();
+    Tag call = task(root, "Microsoft.ExecutePackageTask", "Call");
+    Tag data = call.add("DTS:ObjectData").add("ExecutePackageTask");
+    data.add("PackageName").text("child.dtsx");
+    for (String name : List.of("Batch", "Unread")) {
+      child.root.item(
+          "DTS:PackageParameter",
+          "DTS:ObjectName",
+          name,
+          "DTS:DataType",
+          "3",
+          "DTS:ParameterValue",
+          "0");
+      Tag binding = data.add("ParameterAssignment");
+      binding.add("ParameterName").text(name);
+      binding.add("BindedVariableOrParameterName").text("User::Batch");
+    }
+    sql(child.root, "Note", "INSERT INTO staged VALUES (?)", "$Package::Batch");
+    child.save(folder.resolve("child.dtsx"));
+    source.variable("Batch", 3, "1");
+    inTurn(root, returning(sql(root, "Next", "SELECT MAX(id) FROM sale"), "User::Batch"), call);
+    importAndRun();
+    assertThat(rows("staged"), is("3"));
   }
 }

@@ -141,9 +141,11 @@ class TaskImportTest extends ImportFixture {
             task(root, "Microsoft.ExecuteProcess", "Copy"),
             "ExecuteProcessData",
             "Executable",
-            "cp"),
+            "cp",
+            "WorkingDirectory",
+            path("")),
         "Arguments",
-        "\"-p \\\"" + path("a b.csv") + "\\\" \\\"\" + @Target + \"\\\"\"");
+        "\"-p \\\"a b.csv\\\" \\\"\" + @Target + \"\\\"\"");
     importAndRun();
     assertThat(files(), contains("a b.csv", "c d.csv"));
   }
@@ -152,7 +154,7 @@ class TaskImportTest extends ImportFixture {
   @CsvSource({
     "Arguments, -U etl -P hunter2, password",
     "SuccessValue, 1, exit status",
-    "WorkingDirectory, C:/jobs, working folder"
+    "StandardInputVariable, User::Text, input"
   })
   void aProgramThatCannotRunAlikeIsMarked(String setting, String value, String reason)
       throws Exception {

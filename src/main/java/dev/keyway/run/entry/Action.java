@@ -4,6 +4,7 @@ import dev.keyway.pipeline.Entry;
 import dev.keyway.pipeline.Scope;
 import dev.keyway.pipeline.yaml.ConfigNode;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
@@ -17,7 +18,15 @@ public interface Action {
     ConfigNode settings = entry.settings();
     Duration timeout = settings.find("timeout").map(scope::duration).orElse(DEFAULT_TIMEOUT);
     return switch (entry.kind()) {
-      case COMMAND -> ExternalCommand.of(entry.subject(), scope, timeout);
+      case COMMAND ->
+          ExternalCommand.of(
+              entry.subject(),
+              scope,
+              settings
+                  .find("folder")
+                  .map(folder -> Path.of(path(folder, scope)))
+                  .orElse(entry.subject().folder()),
+              timeout);
       case WAIT -> new FileWait(path(entry.subject(), scope), timeout);
       case DELETE -> new FileDeletion(path(entry.subject(), scope));
       case MOVE, COPY ->

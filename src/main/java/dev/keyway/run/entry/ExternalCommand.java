@@ -11,6 +11,7 @@ import dev.keyway.pipeline.yaml.ConfigNode;
 import java.io.File;
 import java.io.IOException;
 import java.io.Reader;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -23,8 +24,8 @@ import java.util.stream.Stream;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 
 /**
- * {@code command}: starts a program with no shell and no input, in the folder of its pipeline file.
- * Each item is one argument, whatever is filled into it.
+ * {@code command}: starts a program with no shell and no input. Each item is one argument, whatever
+ * is filled into it.
  */
 record ExternalCommand(List<String> arguments, Path folder, Duration timeout) implements Action {
   private static final int LONGEST_LINE = 8192;
@@ -36,7 +37,7 @@ record ExternalCommand(List<String> arguments, Path folder, Duration timeout) im
   private static final Pattern BATCH_FILE = Pattern.compile("(?i).*\\.(bat|cmd)");
   private static final Pattern SHELL_SYNTAX = Pattern.compile("[$`\"';&|<>()%\\r\\n]");
 
-  static ExternalCommand of(ConfigNode command, Scope scope, Duration timeout) {
+  static ExternalCommand of(ConfigNode command, Scope scope, Path folder, Duration timeout) {
     List<ConfigNode> items = command.list();
     List<String> arguments = new ArrayList<>(scope.texts(command));
     if (arguments.isEmpty() || arguments.get(0).isBlank()) {
@@ -50,7 +51,7 @@ record ExternalCommand(List<String> arguments, Path folder, Duration timeout) im
     if (arguments.get(0).contains("/")) {
       arguments.set(0, scope.path(items.get(0)));
     }
-    return new ExternalCommand(arguments, command.folder(), timeout);
+    return new ExternalCommand(arguments, folder, timeout);
   }
 
   /** Whether the user's own program will hand an argument to a shell as its script. */
@@ -121,6 +122,13 @@ record ExternalCommand(List<String> arguments, Path folder, Duration timeout) im
   }
 
   private Process start() {
+    if (!Files.isDirectory(folder)) {
+      throw KeywayException.failed(
+          "cannot start the command "
+              + program()
+              + ": there is no folder "
+              + KeywayException.quote(folder.toString()));
+    }
     try {
       return new ProcessBuilder(arguments)
           .directory(folder.toFile())

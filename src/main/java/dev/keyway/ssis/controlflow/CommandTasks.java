@@ -30,8 +30,8 @@ record CommandTasks(TaskScope scope) {
 
   Action process() {
     Xml data = scope.task().data();
-    if (!data.either("WorkingDirectory", "StandardInputVariable").isEmpty()) {
-      throw new Unsupported("it gives its program a working folder or input");
+    if (!data.get("StandardInputVariable").isEmpty()) {
+      throw new Unsupported("it gives its program input");
     }
     if (data.number("SuccessValue") != 0
         || data.get("FailTaskIfReturnCodeIsNotSuccessValue").equalsIgnoreCase("false")) {
@@ -56,8 +56,11 @@ record CommandTasks(TaskScope scope) {
             "A command's program must exist where Keyway runs. A variable in its arguments is never split at spaces.");
     Assignments.lose(scope, Assignments.all(scope), "a later task reads its output from %s");
     int seconds = data.number("TimeOut");
-    return Action.of(scope.remarks(), "command", command)
-        .with("timeout", seconds > 0 ? seconds + "s" : "365d");
+    Action entry =
+        Action.of(scope.remarks(), "command", command)
+            .with("timeout", seconds > 0 ? seconds + "s" : "365d");
+    String folder = Template.path("folder", property("WorkingDirectory"), scope);
+    return folder.isBlank() ? entry : entry.with("folder", folder);
   }
 
   Action mail() {

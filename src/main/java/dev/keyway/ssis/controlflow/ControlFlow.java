@@ -3,14 +3,18 @@ package dev.keyway.ssis.controlflow;
 import static dev.keyway.data.KeywayException.quote;
 
 import dev.keyway.ssis.dataflow.DataFlow;
+import dev.keyway.ssis.expression.SsisSyntax;
 import dev.keyway.ssis.model.KnownSettings;
 import dev.keyway.ssis.model.Unsupported;
 import dev.keyway.ssis.model.Xml;
 import dev.keyway.ssis.project.SsisPackage;
 import dev.keyway.ssis.project.TaskScope;
+import dev.keyway.ssis.project.Template;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -23,7 +27,7 @@ public final class ControlFlow {
   private static final int MOST_CONVERSIONS = 50_000;
 
   private final SsisPackage source;
-  private final Function<String, Optional<String>> otherPackages;
+  private final Function<String, Optional<SsisPackage>> otherPackages;
   private final List<PipelineDraft> idle = new ArrayList<>();
   private final Set<Xml> convertedFlows = new HashSet<>();
 
@@ -33,9 +37,9 @@ public final class ControlFlow {
   private int conversions;
 
   /**
-   * @param otherPackages gives the name under which a package's file is imported, if it is
+   * @param otherPackages gives the package in a file of that name, if it is imported too
    */
-  public ControlFlow(SsisPackage source, Function<String, Optional<String>> otherPackages) {
+  public ControlFlow(SsisPackage source, Function<String, Optional<SsisPackage>> otherPackages) {
     this.source = source;
     this.otherPackages = otherPackages;
   }
@@ -166,9 +170,8 @@ public final class ControlFlow {
 
   private ConvertedTask otherPackage(TaskScope scope) {
     Xml data = scope.task().data();
-    if (data.find("ParameterAssignment").isPresent()
-        || !Set.of("Disable").containsAll(scope.task().propertyExpressions().keySet())) {
-      throw new Unsupported("it passes parameters to its package, or computes which one to run");
+    if (!Set.of("Disable").containsAll(scope.task().propertyExpressions().keySet())) {
+      throw new Unsupported("an expression decides which package it runs");
     }
     String file =
         data.find("PackageName")
@@ -180,12 +183,21 @@ public final class ControlFlow {
                         .map(found -> source.manager(found.text()).data().get("ConnectionString")))
             .orElse("")
             .replaceFirst(".*[\\\\/]", "");
-    return new ConvertedTask.OtherPackage(
+    SsisPackage other =
         otherPackages
             .apply(file)
             .orElseThrow(
                 () ->
-                    new Unsupported("its package " + quote(file) + " is not part of this import")));
+                    new Unsupported("its package " + quote(file) + " is not part of this import"));
+    Map<String, String> values = new LinkedHashMap<>();
+    for (Xml binding : data.all("ParameterAssignment")) {
+      String parameter = binding.find("ParameterName").map(Xml::text).orElse("");
+      String variable = binding.find("BindedVariableOrParameterName").map(Xml::text).orElse("");
+      values.put(
+          other.receive(parameter),
+          Template.text(parameter, new SsisSyntax.VariableReference(variable), scope));
+    }
+    return new ConvertedTask.OtherPackage(other.name(), values, scope.remarks());
   }
 
   /** Converts the data flows in a task that does not run, so that their work is not lost. */

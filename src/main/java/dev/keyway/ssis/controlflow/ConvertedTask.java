@@ -68,6 +68,7 @@ public sealed interface ConvertedTask
   /** One turn of a For Loop. */
   record Pass(PipelineDraft body, String counter, long value) implements ConvertedTask {}
 
-  /** The file of another imported package. */
-  record OtherPackage(String name) implements ConvertedTask {}
+  /** The file of another imported package, with the values for its parameters. */
+  record OtherPackage(String name, Map<String, String> parameters, Remarks remarks)
+      implements ConvertedTask {}
 }

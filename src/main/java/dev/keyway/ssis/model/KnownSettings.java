@@ -49,7 +49,7 @@ public final class KnownSettings {
       TimeOut TransactionOption TypeConversionMode UseFormatVersion version VersionBuild VersionComments VersionGUID
       VersionMajor VersionMinor
       Arguments AssignExpression BCCLine CCLine EvalExpression Executable FileAttachments FromLine
-      InitExpression MessageSource Subject ToLine""");
+      InitExpression MessageSource Subject ToLine WorkingDirectory""");
 
   private KnownSettings() {}
 

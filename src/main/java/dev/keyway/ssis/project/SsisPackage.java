@@ -142,6 +142,17 @@ public final class SsisPackage {
     parameters = other.parameters;
   }
 
+  /**
+   * Declares a package parameter that a caller binds, and returns its name in the pipeline files.
+   */
+  public String receive(String parameter) {
+    TaskScope top = TaskScope.of(this).reportingTo(remarks);
+    Variable variable =
+        top.declared("$Package::" + parameter)
+            .orElseThrow(() -> new Unsupported("its package has no parameter " + quote(parameter)));
+    return ((Meaning.Slot) top.meaning(variable)).name();
+  }
+
   public Parameters parameters() {
     return parameters;
   }
