@@ -228,11 +228,7 @@ public final class BeamTranslator {
   private PCollectionView<Iterable<KV<Integer, ShuffleBlock>>> view(PCollectionTuple writer) {
     String name = "references " + views.size();
     return views.computeIfAbsent(
-        writer,
-        outputs ->
-            isDirect()
-                ? DirectShortcuts.view(name, outputs.get(BROADCASTS))
-                : outputs.get(BROADCASTS).apply(name, View.asIterable()));
+        writer, outputs -> outputs.get(BROADCASTS).apply(name, View.asIterable()));
   }
 
   /** The blocks of an exchange that is not a broadcast, by bucket. */

@@ -6,9 +6,13 @@ import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.io.Read;
+import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.transforms.Redistribute;
 import org.apache.beam.sdk.transforms.Values;
 import org.apache.beam.sdk.transforms.WithKeys;
+import org.apache.beam.sdk.util.construction.SplittableParDo;
+import org.apache.beam.sdk.values.PBegin;
 import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.TypeDescriptors;
 
@@ -39,13 +43,24 @@ final class ReadTranslator {
     Queue<Work> unread = new ConcurrentLinkedQueue<>(reads);
     return new TaskInput<>(
         pipeline.apply(
-            name + " splits",
-            DirectShortcuts.read(SplitIndexSource.read(Math.min(threads, reads.size())))),
+            name + " splits", primitive(SplitIndexSource.read(Math.min(threads, reads.size())))),
         (thread, job, runner) -> {
           for (Work read = unread.poll(); read != null; read = unread.poll()) {
             runner.accept(read);
           }
         });
+  }
+
+  /**
+   * The read that the Direct Runner would rewrite {@link Read} to, which saves about 70 ms of a
+   * run's start. It is internal to Beam, so this falls back to the public way.
+   */
+  private static PTransform<PBegin, PCollection<Integer>> primitive(Read.Bounded<Integer> read) {
+    try {
+      return new SplittableParDo.PrimitiveBoundedRead<>(read);
+    } catch (LinkageError beamHasChanged) {
+      return read;
+    }
   }
 
   /**
