@@ -138,7 +138,7 @@ final class RegularExpression {
                 result.apply(
                     text,
                     backtrack(text, TRIAL_READS + (long) TRIAL_READS_A_CHARACTER * text.length())));
-          } catch (OutOfReads | StackOverflowError gaveUp) {
+          } catch (MeteredText.OutOfReads | StackOverflowError gaveUp) {
             out.append(retry(text, type.equals(Type.BOOLEAN), result));
           }
         });
@@ -154,9 +154,9 @@ final class RegularExpression {
       }
       com.google.re2j.Matcher matcher =
           linearPattern.matcher(
-              new Metered(text, MOST_LINEAR_STEPS / Math.max(10, respelled.size())));
+              new MeteredText(text, MOST_LINEAR_STEPS / Math.max(10, respelled.size())));
       return result.apply(text, new Search(matcher::find, matcher::start, matcher::end));
-    } catch (OutOfReads | StackOverflowError gaveUp) {
+    } catch (MeteredText.OutOfReads | StackOverflowError gaveUp) {
       throw new RowFailure(
           "the pattern needs too many steps for this text; simplify it"
               + (linearPattern == null
@@ -187,49 +187,7 @@ final class RegularExpression {
   }
 
   private Search backtrack(String text, long reads) {
-    Matcher matcher = pattern.matcher(new Metered(text, reads));
+    Matcher matcher = pattern.matcher(new MeteredText(text, reads));
     return new Search(matcher::find, matcher::start, matcher::end);
-  }
-
-  private static final class OutOfReads extends RuntimeException {
-    private static final long serialVersionUID = 1L;
-
-    OutOfReads() {
-      super(null, null, false, false);
-    }
-  }
-
-  /** Text that may be read only so often, to stop a search that would not end. */
-  private static final class Metered implements CharSequence {
-    private final String text;
-    private long readsLeft;
-
-    Metered(String text, long reads) {
-      this.text = text;
-      readsLeft = reads;
-    }
-
-    @Override
-    public char charAt(int index) {
-      if (--readsLeft < 0) {
-        throw new OutOfReads();
-      }
-      return text.charAt(index);
-    }
-
-    @Override
-    public int length() {
-      return text.length();
-    }
-
-    @Override
-    public CharSequence subSequence(int start, int end) {
-      return text.subSequence(start, end);
-    }
-
-    @Override
-    public String toString() {
-      return text;
-    }
   }
 }

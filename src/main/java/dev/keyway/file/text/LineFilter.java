@@ -3,6 +3,7 @@ package dev.keyway.file.text;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.keyway.data.KeywayException;
+import dev.keyway.expression.function.MeteredText;
 import java.util.Arrays;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -51,52 +52,14 @@ public final class LineFilter {
       return (int) span >= prefix.length
           && Arrays.equals(reader.buffer(), from, from + prefix.length, prefix, 0, prefix.length);
     }
+    String line = reader.raw();
     try {
-      return matcher.reset(new Metered(reader)).find();
-    } catch (StackOverflowError e) {
-      throw tooMuchWork(reader);
-    }
-  }
-
-  private KeywayException tooMuchWork(RecordReader reader) {
-    return KeywayException.failed(
-        "%s, line %s: the pattern in lines needs too many steps for this line; simplify it"
-            .formatted(path, reader.line()));
-  }
-
-  /** A line that counts how often it is read, to stop a pattern that backtracks without end. */
-  private final class Metered implements CharSequence {
-    private final RecordReader reader;
-    private final String text;
-    private long stepsLeft;
-
-    Metered(RecordReader reader) {
-      this.reader = reader;
-      text = reader.raw();
-      stepsLeft = MOST_STEPS + 100L * text.length();
-    }
-
-    @Override
-    public char charAt(int index) {
-      if (--stepsLeft < 0) {
-        throw tooMuchWork(reader);
-      }
-      return text.charAt(index);
-    }
-
-    @Override
-    public int length() {
-      return text.length();
-    }
-
-    @Override
-    public CharSequence subSequence(int start, int end) {
-      return text.subSequence(start, end);
-    }
-
-    @Override
-    public String toString() {
-      return text;
+      return matcher.reset(new MeteredText(line, MOST_STEPS + 100L * line.length())).find();
+    } catch (MeteredText.OutOfReads | StackOverflowError gaveUp) {
+      throw KeywayException.failed(
+          "%s, line %s: the pattern in lines needs too many steps for this line; simplify it"
+              .formatted(path, reader.line()),
+          gaveUp);
     }
   }
 }
