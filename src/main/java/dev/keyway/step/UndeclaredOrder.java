@@ -26,10 +26,23 @@ public record UndeclaredOrder(int column, Field field) implements Stage {
   // The forms, beside those of unsigned numbers, which go by their whole digits.
   private static final int SIGNED = WIDEST + 1;
   private static final int DATE = WIDEST + 2;
-  private static final int OTHER = WIDEST + 3;
+
+  /** A date such as 2024-03-04, which text orders rightly among its like. */
+  private static final int ISO_DATE = WIDEST + 3;
+
+  /** One that begins with its year too, but lacks a leading zero or has AM or PM. */
+  private static final int LOOSE_DATE = WIDEST + 4;
+
+  private static final int OTHER = WIDEST + 5;
 
   private static final Pattern DAY_OR_MONTH_FIRST =
       Pattern.compile("\\d\\d?([-/. ])(\\d\\d?|\\p{L}{3,9})\\1\\d{2,4}([ T].*)?");
+  private static final Pattern MONTH_NAME_OR_CLOCK =
+      Pattern.compile(
+          "(?i)(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\\.? \\d\\d?,? \\d{4}( .*)?"
+              + "|\\d\\d?:[\\d:.]+ ?[ap]m");
+  private static final Pattern YEAR_FIRST =
+      Pattern.compile("\\d{4}([-/])\\d\\d?\\1\\d\\d?([ T]\\d\\d?:.*)?");
 
   @Override
   public Operator open(Context context) {
@@ -80,6 +93,16 @@ public record UndeclaredOrder(int column, Field field) implements Stage {
         && DAY_OR_MONTH_FIRST.matcher(values.getString(row)).matches()) {
       return DATE;
     }
+    if (mayBeMonthNameOrClock(bytes, from, end, to)
+        && MONTH_NAME_OR_CLOCK.matcher(values.getString(row)).matches()) {
+      return DATE;
+    }
+    if (end - from == 4 && to - end >= 4 && (bytes[end] == '-' || bytes[end] == '/')) {
+      if (isIsoDate(bytes, from, to)) {
+        return ISO_DATE;
+      }
+      return YEAR_FIRST.matcher(values.getString(row)).matches() ? LOOSE_DATE : OTHER;
+    }
     int whole = -1;
     for (; end < to; end++) {
       if (bytes[end] == point || bytes[end] == ':') {
@@ -92,6 +115,31 @@ public record UndeclaredOrder(int column, Field field) implements Stage {
       return OTHER;
     }
     return start > from ? SIGNED : Math.min(WIDEST, (whole < 0 ? to : whole) - from);
+  }
+
+  /** Spares nearly all names and codes the pattern. Takes the end of their leading digits. */
+  private static boolean mayBeMonthNameOrClock(byte[] bytes, int from, int end, int to) {
+    if (end > from) {
+      return end < to && bytes[end] == ':' && endsInM(bytes, to);
+    }
+    int space = from;
+    while (space < to && space - from < "September".length() && bytes[space] != ' ') {
+      space++;
+    }
+    return to - space > 6 && bytes[space] == ' ' && isDigit(bytes[space + 1]);
+  }
+
+  /** Whether the month, the day and any hour that follow a year have two digits each. */
+  private static boolean isIsoDate(byte[] bytes, int from, int to) {
+    return to - from >= 10
+        && bytes[from + 7] == bytes[from + 4]
+        && isDigit(bytes[from + 9])
+        && (to - from < 13 || bytes[from + 12] != ':')
+        && !endsInM(bytes, to);
+  }
+
+  private static boolean endsInM(byte[] bytes, int to) {
+    return bytes[to - 1] == 'M' || bytes[to - 1] == 'm';
   }
 
   private static boolean isDigit(byte value) {
@@ -109,11 +157,14 @@ public record UndeclaredOrder(int column, Field field) implements Stage {
     long half = Arrays.stream(forms).sum() / 2;
     boolean widthsDiffer =
         forms[SIGNED] > 0 || Arrays.stream(forms, 0, SIGNED).filter(count -> count > 0).count() > 1;
-    if (forms[DATE] > half || (widthsDiffer && Arrays.stream(forms, 0, DATE).sum() > half)) {
+    boolean areDates =
+        forms[DATE] + forms[LOOSE_DATE] > 0
+            && forms[DATE] + forms[LOOSE_DATE] + forms[ISO_DATE] > half;
+    if (areDates || (widthsDiffer && Arrays.stream(forms, 0, DATE).sum() > half)) {
       throw KeywayException.invalid(
           KeywayException.quote(field.name())
               + " has no declared type, so "
-              + (forms[DATE] > half ? "its dates would sort as text" : "9 would sort after 10")
+              + (areDates ? "its dates would sort as text" : "9 would sort after 10")
               + "; give it one, even text, under types");
     }
   }

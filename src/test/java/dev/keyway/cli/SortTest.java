@@ -85,6 +85,25 @@ class SortTest extends PipelineTestBase {
       delimiter = '|',
       textBlock =
           """
+      2024/9/4            | 2024/10/11
+      2024-03-04 9:05     | 2024-03-04 10:05
+      2024-03-04 11:05 AM | 2024-03-04 01:05 PM
+      March 4, 2024       | April 4, 2024
+      September 4, 2024   | Oct 4 2024 1:05PM
+      11:05 AM            | 01:05 PM
+      """)
+  void refusesToPickTheLatestOfUndeclaredDatesAsText(String earlier, String later) {
+    box.write("in.csv", "id,v\n1,\"%s\"\n1,\"%s\"\n".formatted(earlier, later));
+    assertThat(
+        run(pipeline("", "- distinct: {by: id, order_by: v desc}")).failedWith(2),
+        containsString("its dates would sort as text"));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
       sort: v                                     | 9 10 n/a            | 9 would sort after 10
       sort: v                                     | -1.5 2.5            | 9 would sort after 10
       distinct: {by: v, order_by: v}              | 9:30 10:15          | 9 would sort after 10
