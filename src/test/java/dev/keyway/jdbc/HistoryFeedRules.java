@@ -73,6 +73,18 @@ abstract class HistoryFeedRules extends HistoryFixture {
   }
 
   @Test
+  void aPlaceholderTakesInsertOnlyValuesOnce() {
+    createTable(", batch INT, inferred INT");
+    scratch.run("INSERT INTO d (code, inferred) VALUES ('a', 1)");
+    settings.put("inferred", "inferred");
+    write.insertOnly = List.of("batch");
+    String columns = CHANGES + "|batch";
+    assertThat(load(input(columns, "a|Oslo|1|2024-01-01|1")), is("{completed=1}"));
+    assertThat(load(input(columns, "a|Oslo|1|2024-02-01|2")), is("{unchanged=1}"));
+    assertThat(rows("city, batch, inferred"), contains("Oslo|1|0"));
+  }
+
+  @Test
   void aRejectedRowKeepsItsKeyOpen() {
     createTable(", price REAL");
     String columns = "code|city|phone|price";

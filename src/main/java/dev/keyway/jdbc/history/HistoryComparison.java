@@ -173,6 +173,9 @@ final class HistoryComparison {
     }
     if (version.source != HistoryVersion.NONE) {
       parts |= HistoryStatements.TRACKED;
+      if (stored.isInferred(version.row)) {
+        parts |= HistoryStatements.COMPLETES;
+      }
     }
     if (overwriting != null
         && !stored.agrees(version.row, overwriting.rows(), overwriting.row(), plan.overwritten())) {

@@ -49,6 +49,7 @@ public final class HistoryPlan implements WritePlan {
   private final int[] key;
   private final int[] tracked;
   private final int[] overwritten;
+  private final int[] insertOnly;
   private final @Nullable HistoryDates dates;
   private final @Nullable HistoryFlag current;
   private final @Nullable HistoryFlag inferred;
@@ -88,6 +89,7 @@ public final class HistoryPlan implements WritePlan {
             Arrays.stream(mapping.updated(settings, filled, input))
                 .filter(position -> !primaryKey(table).contains(mapping.columns().get(position)))
                 .toArray());
+    insertOnly = mapping.positions("insert_only", settings.insertOnly(), filled, input);
     tracked = tracked(changing, filled);
     overwritten =
         changing.intStream().filter(position -> !IntList.of(tracked).contains(position)).toArray();
@@ -130,9 +132,7 @@ public final class HistoryPlan implements WritePlan {
     for (int position : named) {
       if (!changing.contains(position)) {
         SqlColumn column = mapping.columns().get(position);
-        boolean isInsertOnly =
-            IntList.of(mapping.positions("insert_only", settings.insertOnly(), filled, input))
-                .contains(position);
+        boolean isInsertOnly = IntList.of(insertOnly).contains(position);
         throw KeywayException.invalid(
             "track names %s, which is %s and never counts as a change; remove it from track"
                 .formatted(
@@ -208,6 +208,16 @@ public final class HistoryPlan implements WritePlan {
 
   int[] overwritten() {
     return overwritten;
+  }
+
+  /** The {@code insert_only} columns that an inferred member takes when it is completed. */
+  List<SqlColumn> completedOnly() {
+    List<SqlColumn> columns = new ArrayList<>(SqlColumn.select(values(), insertOnly));
+    columns.removeAll(SqlColumn.select(values(), key));
+    columns.removeAll(primaryKey(table));
+    columns.removeAll(mapping.onUpdate().keySet());
+    columns.removeIf(column -> column.fill() == SqlColumn.Fill.IDENTITY);
+    return columns;
   }
 
   @Nullable HistoryDates dates() {

@@ -44,10 +44,13 @@ final class HistoryStatements {
 
   static final int OVERWRITTEN = 4;
 
-  /** Marks a version that becomes current. It is the highest bit, so those are updated last. */
-  static final int OPENS = 8;
+  /** The {@code insert_only} columns of an inferred member, which has had no row to give them. */
+  static final int COMPLETES = 8;
 
-  static final int ALL_PARTS = ENDS | TRACKED | OVERWRITTEN | OPENS;
+  /** Marks a version that becomes current. It is the highest bit, so those are updated last. */
+  static final int OPENS = 16;
+
+  static final int ALL_PARTS = ENDS | TRACKED | OVERWRITTEN | COMPLETES | OPENS;
 
   private final HistoryPlan plan;
   private final Dialect dialect;
@@ -145,6 +148,9 @@ final class HistoryStatements {
     if ((parts & TRACKED) != 0) {
       columns.addAll(SqlColumn.select(version, plan.tracked()));
       Optional.ofNullable(plan.inferred()).map(HistoryFlag::column).ifPresent(columns::add);
+    }
+    if ((parts & COMPLETES) != 0) {
+      columns.addAll(plan.completedOnly());
     }
     if ((parts & OVERWRITTEN) != 0) {
       columns.addAll(SqlColumn.select(version, plan.overwritten()));
