@@ -23,10 +23,13 @@ import java.util.function.Supplier;
 
 /** Runs pipeline files, each once or once for each pass of its loop. */
 final class Sequencer {
+  /** The part of a loop's checkpoint that lists the files which each pass left. */
+  private static final String OUTPUTS = "outputs";
+
   private final RunContext context;
 
   /**
-   * The passes that are under way, the innermost first, and what the outermost loop has written.
+   * The passes that are under way, the outermost first, and what the outermost loop has written.
    */
   private final Deque<Loop.Pass> passes = new ArrayDeque<>();
 
@@ -57,13 +60,13 @@ final class Sequencer {
   void noteSteps(Binding binding) {
     if (!passes.isEmpty()) {
       counts.forEach(ofLoop -> ofLoop.addAll(binding.counts()));
-      outputs.note(binding, passes.element());
+      outputs.note(binding, List.copyOf(passes));
     }
   }
 
   /** What messages and reports call a file, with the current pass. */
   String title(Binding binding) {
-    return binding.title() + (passes.isEmpty() ? "" : " for " + passes.element().label());
+    return binding.title() + (passes.isEmpty() ? "" : " for " + passes.getLast().label());
   }
 
   /** Gives the total of each count, over the passes of this run and of those that it resumes. */
@@ -72,7 +75,8 @@ final class Sequencer {
     Binding idle =
         binding.file().loopsOverQuery() ? binding : binding.withUnknown(loop.variables());
     List<Loop.Pass> all = handled(idle, () -> prepare(binding, loop));
-    outputs = passes.isEmpty() ? new LoopOutputs() : outputs;
+    outputs =
+        passes.isEmpty() ? LoopOutputs.resumed(at.child(OUTPUTS).resultsOfChildren()) : outputs;
     Set<String> names = new Walk().file(binding).counts();
     counts.push(names);
     try {
@@ -97,7 +101,7 @@ final class Sequencer {
 
   private void turn(Binding binding, Loop.Pass pass, Optional<String> moveTo, Checkpoint loop) {
     context.cancellation().check();
-    passes.push(pass);
+    passes.addLast(pass);
     try {
       if (moveTo.isPresent()) {
         loadAndMove(binding, requireNonNull(pass.file()), moveTo.get(), loop);
@@ -105,7 +109,11 @@ final class Sequencer {
         runPass(binding, loop.child(pass.id()));
       }
     } finally {
-      passes.pop();
+      passes.removeLast();
+    }
+    Map<String, Value> left = passes.isEmpty() ? outputs.leftBy(pass) : Map.of();
+    if (!left.isEmpty()) {
+      loop.child(OUTPUTS).child(pass.id()).endWithChanges(title(binding), left);
     }
   }
 

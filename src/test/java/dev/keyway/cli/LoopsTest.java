@@ -8,6 +8,7 @@ import static org.hamcrest.Matchers.is;
 import static org.hamcrest.Matchers.not;
 import static org.hamcrest.Matchers.startsWith;
 
+import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.stream.Stream;
@@ -146,6 +147,30 @@ class LoopsTest extends PipelineTestBase {
             .failedWith(3),
         containsString("writes out-7.csv for a.csv and again for b.csv"));
     assertThat(box.rows("out-7.csv"), contains("1"));
+  }
+
+  @Test
+  void aResumedLoopKeepsWhatAnEarlierPassWrote() throws IOException {
+    run(EACH
+            + "before: {connection: db, sql: SELECT 7, set: batch}\n"
+            + COPY.formatted("out-${batch}.csv"))
+        .failedWith(3);
+    assertThat(
+        box.keyway("run", "pipeline.yaml", "--resume").failedWith(2),
+        containsString("writes out-7.csv for a.csv and again for b.csv"));
+    assertThat(box.rows("out-7.csv"), contains("1"));
+    Files.delete(box.path("out-7.csv"));
+    box.keyway("run", "pipeline.yaml", "--resume").succeeded();
+    assertThat(box.rows("out-7.csv"), contains("2", "3"));
+  }
+
+  @Test
+  void anInnerLoopKeepsWhatItWroteInAnEarlierOuterPass() {
+    box.write("inner.yaml", EACH + COPY.formatted("out/${file_name}"));
+    assertThat(
+        run("for_each: {connection: db, query: SELECT name FROM feed ORDER BY name}\nrun: inner.yaml\n")
+            .failedWith(3),
+        containsString("for name \"a\" and again for name \"b\""));
   }
 
   @Test
