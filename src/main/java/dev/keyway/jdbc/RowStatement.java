@@ -10,7 +10,7 @@ import dev.keyway.data.Schema;
 import dev.keyway.data.Type;
 import dev.keyway.data.Value;
 import dev.keyway.data.Variables;
-import dev.keyway.data.convert.Conversions;
+import dev.keyway.jdbc.sql.BoundColumns;
 import dev.keyway.jdbc.sql.DialectFeature;
 import dev.keyway.jdbc.sql.Sql;
 import dev.keyway.jdbc.sql.UserSql;
@@ -79,7 +79,7 @@ public record RowStatement(Sql sql, int[] columns, Schema targets) implements Se
       arguments[i] =
           columns[i] < 0
               ? sql.values().get(i).repeat(input.size())
-              : Conversions.convert(
+              : BoundColumns.convert(
                   input.column(columns[i]), targets.type(i), rejects.inColumn(targets.name(i)));
     }
     return input.withColumns(arguments);

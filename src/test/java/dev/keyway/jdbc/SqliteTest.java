@@ -5,11 +5,20 @@ import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.is;
 
+import dev.keyway.data.Batch;
+import dev.keyway.data.BatchBuilder;
+import dev.keyway.data.Column;
+import dev.keyway.data.Field;
+import dev.keyway.data.Schema;
+import dev.keyway.data.TextFormat;
+import dev.keyway.data.Type;
 import dev.keyway.io.Secret;
 import dev.keyway.jdbc.read.DatabaseSource;
+import dev.keyway.jdbc.read.RowQuery;
 import dev.keyway.testing.ScratchDatabase;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
@@ -35,6 +44,40 @@ class SqliteTest extends Conformance {
     scratch.run("CREATE TABLE staff (id INTEGER PRIMARY KEY, boss INTEGER REFERENCES staff)");
     write(upsert("staff", "id"), input("id|boss", "1|3", "2|3", "3|null"));
     assertThat(read(table("staff")), contains("1|3", "2|3", "3|null"));
+  }
+
+  @Test
+  void bindsNoTextThatOnlyItsFileReadsRight() {
+    Type spelled = Type.undeclared(new TextFormat(',', "dd/MM/yyyy"));
+    assertThat(
+        echo(spelled, "03/04/2024", "1,5", "1.234", "12", "Oslo, N.", "2024-04-03", "20240403"),
+        contains("12", "Oslo, N.", "2024-04-03", "20240403"));
+    assertThat(echo(Type.TEXT, "03/04/2024", "1,5"), contains("03/04/2024", "1,5"));
+    assertThat(
+        echo(Type.undeclared(new TextFormat('.', "yyyy-MM-dd")), "2024-04-03", "1.5"),
+        contains("2024-04-03", "1.5"));
+    assertThat(
+        rejected,
+        contains(
+            containsString("column \"v\": \"03/04/2024\" is a date by the file's date_format"),
+            containsString("\"1,5\" is a number by the file's decimal_separator"),
+            containsString("\"1.234\" is a number")));
+  }
+
+  private List<String> echo(Type type, String... values) {
+    scratch.run("CREATE TABLE IF NOT EXISTS echo (v TEXT)", "DELETE FROM echo");
+    for (String value : values) {
+      scratch.run("INSERT INTO echo VALUES ('" + value + "')");
+    }
+    RowQuery query =
+        RowQuery.of(
+            db, "SELECT v FROM echo WHERE v = :v", Schema.of(new Field("v", type)), variables);
+    BatchBuilder answers = new BatchBuilder(query.schema());
+    query.ask(
+        Batch.of(Column.of(type, (Object[]) values)),
+        (row, problem) -> rejected.add(problem),
+        answers);
+    return lines(answers.build());
   }
 
   @Test

@@ -9,9 +9,9 @@ import dev.keyway.data.Rejects;
 import dev.keyway.data.Schema;
 import dev.keyway.data.Type;
 import dev.keyway.data.Value;
-import dev.keyway.data.convert.Conversions;
 import dev.keyway.jdbc.Session;
 import dev.keyway.jdbc.read.KeySearch;
+import dev.keyway.jdbc.sql.BoundColumns;
 import dev.keyway.jdbc.sql.DialectFeature;
 import dev.keyway.jdbc.sql.Sql;
 import dev.keyway.jdbc.sql.SqlColumn;
@@ -129,7 +129,7 @@ record MemberCall(Sql sql, List<Argument> arguments) implements MemberWriter {
       columns[i] =
           column < 0
               ? sql.values().get(i).repeat(rows.size())
-              : Conversions.convert(
+              : BoundColumns.convert(
                   column < rows.width()
                       ? rows.column(column)
                       : values.column(column - rows.width()),
