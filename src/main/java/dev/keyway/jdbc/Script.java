@@ -2,18 +2,23 @@ package dev.keyway.jdbc;
 
 import dev.keyway.data.Batch;
 import dev.keyway.data.KeywayException;
+import dev.keyway.data.Rows;
 import dev.keyway.data.Value;
 import dev.keyway.data.Variables;
 import dev.keyway.jdbc.sql.Sql;
+import dev.keyway.jdbc.sql.SqlColumn;
 import dev.keyway.jdbc.sql.UserSql;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +31,7 @@ public final class Script {
   private final Database database;
   private final String sql;
   private final List<String> set;
+  private final Map<String, String> columns;
   private final Predicate<Variables> condition;
 
   /**
@@ -36,11 +42,17 @@ public final class Script {
    * @param set the variable that takes the one value of the last result
    */
   public Script(String place, Database db, String sql, @Nullable String set) {
-    this(place, db, sql, set == null ? List.of() : List.of(set), variables -> true);
+    this(place, db, sql, set == null ? List.of() : List.of(set), Map.of(), variables -> true);
   }
 
   private Script(
-      String place, Database db, String sql, List<String> set, Predicate<Variables> condition) {
+      String place,
+      Database db,
+      String sql,
+      List<String> set,
+      Map<String, String> columns,
+      Predicate<Variables> condition) {
+    this.columns = columns;
     this.condition = condition;
     this.place = place;
     this.database = db;
@@ -50,12 +62,17 @@ public final class Script {
 
   /** The same, which does nothing unless a condition holds. Its variable is then left, or NULL. */
   public Script when(Predicate<Variables> holds) {
-    return new Script(place, database, sql, set, holds);
+    return new Script(place, database, sql, set, columns, holds);
   }
 
   /** The same, where these variables take the columns of the last result's one row, in order. */
   public Script setting(List<String> names) {
-    return new Script(place, database, sql, names, condition);
+    return new Script(place, database, sql, names, Map.of(), condition);
+  }
+
+  /** The same, where each variable takes a column of that row, by its name or its number. */
+  public Script setting(Map<String, String> picked) {
+    return new Script(place, database, sql, List.copyOf(picked.keySet()), picked, condition);
   }
 
   private Variables skip(Variables variables) {
@@ -86,14 +103,27 @@ public final class Script {
     if (!condition.test(variables)) {
       return skip(variables);
     }
+    return alone(session -> run(session, variables, false, statement -> {}, statement -> {}));
+  }
+
+  /** Runs it likewise, and gives at most so many rows of its last result. */
+  public Rows rows(Variables variables, int most) {
+    return alone(
+        session ->
+            results(session, variables, false, statement -> {}, statement -> {}, most).stream()
+                .reduce((earlier, later) -> later)
+                .orElseThrow(() -> KeywayException.failed("the SQL gave no result")));
+  }
+
+  private <T> T alone(Function<Session, T> work) {
     try (Session session = database.open()) {
       if (!isQuery()) {
         session.retire();
         session.dialect().lock(session, List.of());
       }
-      Variables after = run(session, variables, false, statement -> {}, statement -> {});
+      T outcome = work.apply(session);
       session.commit();
-      return after;
+      return outcome;
     } catch (SQLException e) {
       throw SqlFailures.failed(database, "run the SQL", e).in(place);
     } catch (KeywayException e) {
@@ -167,9 +197,22 @@ public final class Script {
     if (!condition.test(variables)) {
       return skip(variables);
     }
+    List<Rows> results =
+        results(session, variables, followsWork, starting, done, set.isEmpty() ? 0 : 2);
+    return set.isEmpty() ? variables : assign(variables, results);
+  }
+
+  /** Runs the statements, and gives at most so many rows of each result; for 0, no result. */
+  private List<Rows> results(
+      Session session,
+      Variables variables,
+      boolean followsWork,
+      Consumer<UserSql> starting,
+      Consumer<UserSql> done,
+      int most) {
     List<UserSql> statements = UserSql.all(sql, session.dialect());
     List<Sql> bound = statements.stream().map(statement -> statement.bind(variables)).toList();
-    List<Batch> results = new ArrayList<>();
+    List<Rows> results = new ArrayList<>();
     for (int i = 0; i < bound.size(); i++) {
       starting.accept(statements.get(i));
       try {
@@ -177,7 +220,7 @@ public final class Script {
             followsWork || i > 0
                 ? TransactionMark.before(session, statements.get(i))
                 : TransactionMark.NEEDLESS;
-        execute(session, bound.get(i), results);
+        execute(session, bound.get(i), results, most);
         mark.check();
         done.accept(statements.get(i));
       } catch (SQLException e) {
@@ -185,11 +228,11 @@ public final class Script {
             database, bound.size() == 1 ? "run the SQL" : "run statement " + (i + 1), e);
       }
     }
-    return set.isEmpty() ? variables : assign(variables, results);
+    return results;
   }
 
   /** Without parameters it is not prepared, for SQL Server would give it a scope of its own. */
-  private void execute(Session session, Sql sql, List<Batch> results) throws SQLException {
+  private void execute(Session session, Sql sql, List<Rows> results, int most) throws SQLException {
     try (Statement statement =
         sql.values().isEmpty() ? session.connection().createStatement() : session.prepare(sql)) {
       boolean isResult =
@@ -197,23 +240,26 @@ public final class Script {
               ? statement.execute(sql.text())
               : ((PreparedStatement) statement).execute();
       for (; isResult || statement.getUpdateCount() != -1; isResult = statement.getMoreResults()) {
-        if (isResult && !set.isEmpty()) {
+        if (isResult && most > 0) {
           ResultSet result = statement.getResultSet();
           Dialect dialect = session.dialect();
+          List<SqlColumn> given = dialect.columns(result.getMetaData());
           results.add(
-              new ResultReader(dialect, dialect.columns(result.getMetaData())).first(result, 2));
+              new Rows(
+                  SqlColumn.schema(given), new ResultReader(dialect, given).first(result, most)));
         }
       }
     }
   }
 
-  private Variables assign(Variables variables, List<Batch> results) {
-    Batch last = results.isEmpty() ? null : results.get(results.size() - 1);
-    if (last == null || last.width() != set.size() || last.size() != 1) {
+  private Variables assign(Variables variables, List<Rows> results) {
+    Batch last = results.isEmpty() ? null : results.get(results.size() - 1).batch();
+    boolean fits = last != null && (!columns.isEmpty() || last.width() == set.size());
+    if (last == null || !fits || last.size() != 1) {
       String given =
           last == null
               ? "no result"
-              : last.width() != set.size()
+              : !fits
                   ? last.width() + (last.width() == 1 ? " column" : " columns")
                   : last.size() == 0 ? "no row" : "several rows";
       throw KeywayException.failed(
@@ -224,8 +270,11 @@ public final class Script {
                   .formatted(set, given));
     }
     Variables assigned = variables;
-    for (int i = 0; i < set.size(); i++) {
-      assigned = assigned.with(set.get(i), new Value(last.column(i).type(), last.column(i).get(0)));
+    Map<String, String> wanted = new LinkedHashMap<>(columns);
+    set.forEach(name -> wanted.putIfAbsent(name, String.valueOf(set.indexOf(name) + 1)));
+    for (Map.Entry<String, Value> variable :
+        results.get(results.size() - 1).variables(0, wanted).entrySet()) {
+      assigned = assigned.with(variable.getKey(), variable.getValue());
     }
     return assigned;
   }
