@@ -16,6 +16,10 @@ public final class ExcelFormat implements FileFormat {
   public static final FileOption<String> SHEET =
       FileOption.text("sheet", "The name of the workbook's sheet.").lenient();
 
+  static final FileOption<CellRange> CELLS =
+      FileOption.text("cells", "The part of the sheet to read, such as B3:F20.", CellRange::parse)
+          .orElse(CellRange.ALL);
+
   private static final Set<String> ENDINGS = Set.of("xlsx", "xlsm", "xls", "xlsb", "ods");
 
   @Override
@@ -37,6 +41,7 @@ public final class ExcelFormat implements FileFormat {
   public List<FileOption<?>> readOptions() {
     return List.of(
         SHEET,
+        CELLS,
         FileOptions.COLUMNS,
         FileOptions.HEADER_ROW,
         FileOptions.FOOTER_ROWS,

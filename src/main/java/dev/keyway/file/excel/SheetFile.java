@@ -63,6 +63,9 @@ final class SheetFile implements Source {
       }
     }
     String sheet = path + ", sheet " + KeywayException.quote(reader.name());
+    if (settings.has(ExcelFormat.CELLS)) {
+      firstColumn = settings.get(ExcelFormat.CELLS).firstColumn();
+    }
     if (isNamed) {
       checkNamesAreInPlace(sheet);
       return settings.get(FileOptions.COLUMNS);
@@ -88,11 +91,13 @@ final class SheetFile implements Source {
 
   /** The names may have been meant for a table that begins further to the right. */
   private void checkNamesAreInPlace(String sheet) {
-    if (sample.stream().allMatch(row -> row.first > 0)
-        && sample.stream().anyMatch(row -> row.end > settings.get(FileOptions.COLUMNS).size())) {
+    if (sample.stream().allMatch(row -> row.first > firstColumn)
+        && sample.stream()
+            .anyMatch(row -> row.end - firstColumn > settings.get(FileOptions.COLUMNS).size())) {
       throw KeywayException.invalid(
           sheet
-              + ": columns starts at column A, which is empty, and ends before the table does; name every column from A, the empty ones too");
+              + ": columns starts at column %1$s, which is empty, and ends before the table does; name every column from %1$s, the empty ones too"
+                  .formatted(SheetRow.letters(firstColumn)));
     }
   }
 

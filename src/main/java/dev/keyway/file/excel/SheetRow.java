@@ -27,6 +27,7 @@ final class SheetRow {
   private final Map<Integer, String> problems = new HashMap<>();
   private final NativeSpelling spelling;
   private final boolean trim;
+  private final CellRange range;
   private long number;
   private int first;
   private int end;
@@ -34,6 +35,7 @@ final class SheetRow {
 
   SheetRow(FileSettings settings) {
     spelling = new NativeSpelling(settings.format());
+    range = settings.get(ExcelFormat.CELLS);
     trim = settings.get(FileOptions.TRIM);
   }
 
@@ -51,14 +53,14 @@ final class SheetRow {
     characters = 0;
   }
 
-  /** Sets a cell to text. Empty text is an empty cell. */
+  /** Sets a cell to text. Empty text is an empty cell, and so is one outside the range. */
   void setText(int column, String text) throws IOException {
     String kept = trim ? Spaces.trim(text) : text;
     characters += text.length();
     if (column >= MOST_COLUMNS || characters > RecordReader.LONGEST_RECORD) {
       throw new IOException("row " + number + " is past the limit of 16,384 columns or of 16 MB");
     }
-    if (!kept.isEmpty()) {
+    if (!kept.isEmpty() && range.holds(column, number)) {
       cells[column] = kept;
       first = Math.min(first, column);
       end = Math.max(end, column + 1);

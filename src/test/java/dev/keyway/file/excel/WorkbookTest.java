@@ -155,6 +155,23 @@ class WorkbookTest {
   }
 
   @Test
+  void onlyTheCellsOfARangeAreRead() throws IOException {
+    Sheet sheet = workbook.createSheet();
+    add(sheet, "Sales", "of May");
+    add(sheet, "note", "a", "b", "=NA()");
+    add(sheet, "note", 1, 2, "beside");
+    add(sheet, "note", 3, 4);
+    Path path = save();
+    assertThat(table(open(path, s -> s.set("cells", "B2:C3"))), contains("[a, b]", "3 [1, 2]"));
+    assertThat(
+        table(open(path, s -> s.set("cells", "c3:c").set("columns", "x"))),
+        contains("[x]", "3 [2]", "4 [4]"));
+    assertThat(
+        refusal(folder, () -> open(path, s -> s.set("cells", "C3:B4"))),
+        startsWith("cells is \"C3:B4\"; write its top left and bottom right corners"));
+  }
+
+  @Test
   void aDateThatLostItsFormatIsStillADate() throws IOException {
     Sheet sheet = workbook.createSheet();
     add(sheet, "d");
