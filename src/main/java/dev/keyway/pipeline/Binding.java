@@ -290,7 +290,12 @@ public final class Binding {
     Database database = database(script.get("connection"));
     String sql = script.has("sql") ? script.get("sql").text() : read(script.get("file"));
     return script.locate(
-        () -> new Script(entry.place(), database, sql, null).setting(entry.variables(scope)));
+        () -> {
+          Script plain = new Script(entry.place(), database, sql, null);
+          return entry.picksColumns()
+              ? plain.setting(scope.renames(script.get("set")))
+              : plain.setting(entry.variables(scope));
+        });
   }
 
   private String read(ConfigNode script) {

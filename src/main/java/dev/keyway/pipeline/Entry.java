@@ -4,22 +4,14 @@ import static dev.keyway.pipeline.yaml.Shape.FLAG;
 import static dev.keyway.pipeline.yaml.Shape.SQL;
 import static dev.keyway.pipeline.yaml.Shape.TEXT;
 
-import dev.keyway.data.Batch;
-import dev.keyway.data.Column;
-import dev.keyway.data.KeywayException;
-import dev.keyway.data.Rejects;
-import dev.keyway.data.Schema;
-import dev.keyway.data.Value;
 import dev.keyway.data.Variables;
-import dev.keyway.expression.Expression;
-import dev.keyway.expression.syntax.Parser;
-import dev.keyway.io.Secret;
 import dev.keyway.pipeline.yaml.ConfigNode;
 import dev.keyway.pipeline.yaml.Shape;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
@@ -37,8 +29,8 @@ public record Entry(String section, Kind kind, ConfigNode settings, String id) {
           new Shape.Key("sql", SQL, "The statements."),
           new Shape.Key(
               "set",
-              new Shape.ListOf(TEXT),
-              "The variable that gets the result, or one for each column of its row."),
+              new Shape.Either(new Shape.MapOf(TEXT), new Shape.ListOf(TEXT)),
+              "The variable that gets the result, one for each column of its row, or {variable: column}."),
           new Shape.Key("when", SQL, "A condition over parameters and variables."));
 
   /** The shape of {@code before} and {@code after}. */
@@ -115,7 +107,8 @@ public record Entry(String section, Kind kind, ConfigNode settings, String id) {
       }
       Kind kind = kindOf(settings, section);
       settings.allowOnly(kind.settings, kind == Kind.PIPELINE ? "a pipeline file" : kind.key);
-      if (kind == Kind.VALUE && settings.list("set").size() != 1) {
+      if (kind == Kind.VALUE
+          && (settings.list("set").size() != 1 || !settings.map("set").isEmpty())) {
         throw settings.invalid("value needs set, with the name of one variable");
       }
       String text = identity(settings);
@@ -187,71 +180,27 @@ public record Entry(String section, Kind kind, ConfigNode settings, String id) {
 
   /** The variables that its {@code set} names. */
   public List<String> variables(Scope scope) {
-    return scope.texts(settings, "set");
+    return picksColumns()
+        ? List.copyOf(settings.map("set").keySet())
+        : scope.texts(settings, "set");
+  }
+
+  /** Whether its {@code set} gives each variable's column. */
+  boolean picksColumns() {
+    return !settings.map("set").isEmpty();
   }
 
   public boolean isConditional() {
     return settings.has("when");
   }
 
-  /**
-   * Refuses a {@code when} that could not be evaluated with variables of these names. Its types are
-   * checked too, unless one of its variables gets a type only by running.
-   */
-  public void validateCondition(Variables variables) {
-    for (ConfigNode when : settings.list("when")) {
-      boolean lacksType =
-          variables.values().entrySet().stream()
-              .filter(variable -> variable.getValue().equals(new Value(Binding.UNTYPED, null)))
-              .anyMatch(variable -> PipelineFile.mentions(when, variable.getKey()));
-      when.locate(
-          "when", () -> lacksType ? Parser.parse(when.text(), variables) : parse(when, variables));
-    }
+  /** Its {@code when}, if it has one. */
+  public Optional<ValueSetting> condition() {
+    return settings.find("when").map(ValueSetting::new);
   }
 
   /** Whether its {@code when} is true, or absent. */
   public boolean holds(Variables variables) {
-    return settings
-        .find("when")
-        .map(
-            when ->
-                when.locate(
-                    "when", () -> Boolean.TRUE.equals(evaluate(parse(when, variables)).object())))
-        .orElse(true);
-  }
-
-  /** Refuses a {@code value} that cannot be read, or that would copy a password to a variable. */
-  public void validateValue(Variables variables) {
-    ConfigNode value = subject();
-    value.locate("value", () -> Parser.parse(value.text(), variables));
-    for (String name : variables.values().keySet()) {
-      if (Secret.isCalled(name) && PipelineFile.mentions(value, name)) {
-        throw value.invalid(
-            name
-                + " holds a password, which a variable may not; write ${"
-                + name
-                + "} where it is needed");
-      }
-    }
-  }
-
-  /** The result of its {@code value}. */
-  public Value value(Variables variables) {
-    ConfigNode value = subject();
-    return value.locate(
-        "value", () -> evaluate(Expression.parse(value.text(), new Schema(List.of()), variables)));
-  }
-
-  private static Expression parse(ConfigNode when, Variables variables) {
-    return Expression.condition(when.text(), new Schema(List.of()), variables);
-  }
-
-  private static Value evaluate(Expression expression) {
-    Rejects fail =
-        (row, problem) -> {
-          throw KeywayException.failed(problem);
-        };
-    Batch oneRow = new Batch(new Column[0], new long[] {1}, 1);
-    return new Value(expression.type(), expression.open().evaluate(oneRow, fail).get(0));
+    return condition().map(when -> when.holds(variables)).orElse(true);
   }
 }

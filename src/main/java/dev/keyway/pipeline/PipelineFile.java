@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** A pipeline file with its includes, of the right shape but not yet given any values. */
 public final class PipelineFile {
   private static final int DEEPEST_INCLUDE = 16;
+  private static final List<String> LOOPS = List.of("file", "query", "sql", "read", "while");
   private static final List<String> SHARED = List.of("params", "connections", "references");
 
   private final ConfigNode root;
@@ -45,14 +46,31 @@ public final class PipelineFile {
   }
 
   private static void checkLoop(ConfigNode loop) {
-    if (loop.has("file") == loop.has("query")) {
-      throw loop.invalid("for_each needs either file or query");
+    List<String> kinds = LOOPS.stream().filter(loop::has).toList();
+    if (kinds.size() != 1) {
+      throw loop.invalid("for_each needs one of " + String.join(", ", LOOPS));
     }
+    String kind = kinds.get(0);
+    List<String> others =
+        switch (kind) {
+          case "file" -> List.of("move_to", "require_folder");
+          case "query", "sql" -> List.of("connection", "set");
+          case "read" -> List.of("set");
+          default -> List.of();
+        };
     loop.allowOnly(
-        loop.has("file")
-            ? List.of("file", "move_to", "require_folder")
-            : List.of("connection", "query"),
-        loop.has("file") ? "a loop over files" : "a loop over a query");
+        Stream.concat(Stream.of(kind, "carry"), others.stream()).toList(),
+        switch (kind) {
+          case "file" -> "a loop over files";
+          case "query" -> "a loop over a query";
+          default -> "a loop with " + kind;
+        });
+    if (kind.equals("sql") && !loop.has("set")) {
+      throw loop.invalid("a loop with sql needs set, since only running it shows its columns");
+    }
+    if (kind.equals("while") && !loop.has("carry")) {
+      throw loop.invalid("a loop with while needs carry, or its condition would never change");
+    }
   }
 
   /** Reads a file. Opens no connection, and needs no parameter or environment variable. */
@@ -129,8 +147,11 @@ public final class PipelineFile {
     return root.has("for_each");
   }
 
-  public boolean loopsOverQuery() {
-    return root.map("for_each").containsKey("query");
+  /** Whether it has a loop whose variables only a database or a file can name. */
+  public boolean loopsOverUnnamedColumns() {
+    return root.find("for_each")
+        .filter(loop -> (loop.has("query") || loop.has("read")) && !loop.has("set"))
+        .isPresent();
   }
 
   /** The items of {@code before}, {@code run}, {@code after} or {@code on_failure}. */

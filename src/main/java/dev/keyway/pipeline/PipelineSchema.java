@@ -79,6 +79,31 @@ public final class PipelineSchema {
           new Key("password", TEXT, "Best written as ${env.NAME}."),
           new Key("properties", TEXTS_BY_NAME, "Further settings for the driver."));
 
+  private static final Keys CARRIED =
+      new Keys(
+          new Key("first", SQL, "Its value before the first pass."),
+          new Key("next", SQL, "Its value after a pass, over that pass's variables."));
+
+  private static final Keys LOOP =
+      new Keys(
+          new Key("file", TEXT, "A glob."),
+          new Key(
+              "require_folder",
+              Shape.FLAG,
+              "Whether it is an error if the folder of the glob does not exist."),
+          new Key("move_to", TEXT, "A folder for the files that are done."),
+          new Key("connection", TEXT, "The connection of query or sql."),
+          new Key("query", SQL, "A SELECT, in place of file. Its columns become variables."),
+          new Key(
+              "sql", SQL, "Statements that are committed, and whose last result gives the rows."),
+          new Key("read", SOURCE, "A source of rows, as in a read step."),
+          new Key("set", TEXTS_BY_NAME, "The variables that a row gives, as {variable: column}."),
+          new Key("while", SQL, "A condition over parameters and variables, in place of file."),
+          new Key(
+              "carry",
+              new MapOf(CARRIED),
+              "Variables that go from each pass to the next, and on after the loop."));
+
   static final Keys PIPELINE =
       new Keys(
           new Key("description", TEXT, "What the pipeline is for."),
@@ -93,19 +118,8 @@ public final class PipelineSchema {
           new Key("references", new MapOf(REFERENCE), "Rows to look up in, by name."),
           new Key(
               "for_each",
-              new Keys(
-                  new Key("file", TEXT, "A glob."),
-                  new Key(
-                      "require_folder",
-                      Shape.FLAG,
-                      "Whether it is an error if the folder of the glob does not exist."),
-                  new Key("move_to", TEXT, "A folder for the files that are done."),
-                  new Key("connection", TEXT, "The connection of query."),
-                  new Key(
-                      "query",
-                      Shape.SQL,
-                      "A SELECT, in place of file. Its columns become variables.")),
-              "Runs the pipeline once for each file of a glob, or for each row of a query."),
+              LOOP,
+              "Runs the pipeline once for each file or row, or while a condition holds."),
           new Key("before", Entry.STATEMENTS, "SQL to run before the steps are validated."),
           new Key("steps", new ListOf(STEP), "What happens to the rows."),
           new Key(

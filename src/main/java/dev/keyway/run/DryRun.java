@@ -76,13 +76,13 @@ public final class DryRun {
     Binding binding =
         root.file().loops()
             ? given
-                .firstPass(root)
+                .firstPass(given.set(root, new Loop(root).carried()))
                 .orElseThrow(() -> KeywayException.invalid("for_each finds no file to preview"))
             : root;
     for (KeywayException missing : binding.missingParameters().values()) {
       throw missing;
     }
-    if (root.file().loopsOverQuery()) {
+    if (root.file().loops() && !new Loop(root).isOverFiles()) {
       out.println("preview does not run for_each: its columns are NULL, unless -p sets them.");
     }
     if (!root.file().entries("before").isEmpty()) {
@@ -106,7 +106,7 @@ public final class DryRun {
 
     @Override
     protected JobOutline loop(Binding binding) {
-      boolean isQuery = binding.file().loopsOverQuery();
+      Loop loop = new Loop(binding);
       Optional<Binding> pass = Optional.empty();
       String reason = "for_each finds no file.";
       try {
@@ -122,7 +122,7 @@ public final class DryRun {
         reason = e.getMessage();
       }
       if (pass.isPresent()) {
-        LoopOutputs.checkAhead(binding, isQuery ? List.of() : new Loop(binding).passes());
+        LoopOutputs.checkAhead(binding, loop.isOverFiles() ? loop.passes() : List.of());
         return pass(pass.get());
       }
       out.println(

@@ -6,6 +6,7 @@ import dev.keyway.data.Variables;
 import dev.keyway.io.Storage;
 import dev.keyway.pipeline.Binding;
 import dev.keyway.pipeline.Entry;
+import dev.keyway.pipeline.ValueSetting;
 import dev.keyway.run.entry.Action;
 import dev.keyway.run.outline.Walk;
 import dev.keyway.run.state.Checkpoint;
@@ -27,7 +28,9 @@ record EntryRunner(RunContext context, Sequencer sequencer) {
       return sequencer.runFile(binding.child(entry), at);
     }
     if (entry.kind() == Entry.Kind.VALUE) {
-      return Map.of(entry.variables(binding.scope()).get(0), entry.value(binding.variables()));
+      return Map.of(
+          entry.variables(binding.scope()).get(0),
+          new ValueSetting(entry.subject()).value(binding.variables()));
     }
     return context.once(
         at,

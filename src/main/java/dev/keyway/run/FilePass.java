@@ -65,7 +65,7 @@ final class FilePass {
               load == null
                   ? new PipelineReport(title, List.of(), reported, step, true)
                   : load.report(reported));
-      throw FailureHandler.handle(thrown, binding, context);
+      throw FailureHandler.handle(thrown, binding.with(sequencer.failedWith(set)), context);
     }
     context.log().progress().pause();
     PipelineReport report = requireNonNull(load).report(reported);

@@ -6,6 +6,7 @@ import dev.keyway.data.Type;
 import dev.keyway.data.Value;
 import dev.keyway.pipeline.Binding;
 import dev.keyway.report.PipelineReport;
+import dev.keyway.run.outline.FileUse;
 import dev.keyway.run.outline.Loop;
 import dev.keyway.run.outline.LoopOutputs;
 import dev.keyway.run.outline.Walk;
@@ -26,6 +27,9 @@ final class Sequencer {
   /** The part of a loop's checkpoint that lists the files which each pass left. */
   private static final String OUTPUTS = "outputs";
 
+  /** The part that holds the carried variables of a loop whose files leave when they are done. */
+  private static final String CARRIED = "carried";
+
   private final RunContext context;
 
   /**
@@ -35,6 +39,9 @@ final class Sequencer {
 
   /** The counts of each loop that is under way. A file that a variable names adds its own late. */
   private final Deque<Set<String>> counts = new ArrayDeque<>();
+
+  /** The variables that had been set in the files which a failure has ended so far. */
+  private final Map<String, Value> reached = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
   private LoopOutputs outputs = new LoopOutputs();
 
@@ -47,6 +54,14 @@ final class Sequencer {
     return binding.file().loops()
         ? context.once(at, title(binding), () -> loop(binding, at))
         : runPass(binding, at);
+  }
+
+  /**
+   * Takes the variables that a failing file had set, and gives them with those of its failed child.
+   */
+  Map<String, Value> failedWith(Map<String, Value> set) {
+    set.forEach(reached::putIfAbsent);
+    return reached;
   }
 
   LoopOutputs outputs() {
@@ -69,52 +84,82 @@ final class Sequencer {
     return binding.title() + (passes.isEmpty() ? "" : " for " + passes.getLast().label());
   }
 
-  /** Gives the total of each count, over the passes of this run and of those that it resumes. */
+  /**
+   * Gives what the loop carries, and the total of each count over the passes of this run and of
+   * those that it resumes.
+   */
   private Map<String, Value> loop(Binding binding, Checkpoint at) {
     Loop loop = new Loop(binding);
     Binding idle =
-        binding.file().loopsOverQuery() ? binding : binding.withUnknown(loop.variables());
-    List<Loop.Pass> all = handled(idle, () -> prepare(binding, loop));
-    outputs =
-        passes.isEmpty() ? LoopOutputs.resumed(at.child(OUTPUTS).resultsOfChildren()) : outputs;
+        binding
+            .withUnknown(loop.carried())
+            .withUnknown(binding.file().loopsOverUnnamedColumns() ? Map.of() : loop.variables());
+    Map<String, Value> carried =
+        new LinkedHashMap<>(at.child(CARRIED).result().orElseGet(() -> handled(idle, loop::first)));
     Set<String> names = new Walk().file(binding).counts();
     counts.push(names);
     try {
-      all.forEach(pass -> turn(binding.with(pass.variables()), pass, loop.moveTo(), at));
+      List<Loop.Pass> all = handled(idle.with(carried), () -> prepare(binding, loop, carried));
+      outputs =
+          passes.isEmpty() ? LoopOutputs.resumed(at.child(OUTPUTS).resultsOfChildren()) : outputs;
+      outputs.take(new FileUse(binding).loopInputs());
+      for (int done = 0; ; done++) {
+        int number = done + 1;
+        Optional<Loop.Pass> pass =
+            done < all.size()
+                ? Optional.of(all.get(done))
+                : handled(idle.with(carried), () -> loop.further(number, carried));
+        if (pass.isEmpty()) {
+          break;
+        }
+        carried.putAll(
+            turn(binding.with(carried).with(pass.get().variables()), pass.get(), loop, at));
+      }
+    } catch (RuntimeException e) {
+      reached.clear();
+      reached.putAll(carried);
+      throw e;
     } finally {
       counts.pop();
     }
-    Map<String, Value> totals = totals(names, at.resultsOfChildren());
-    context.log().add(new PipelineReport(title(binding), List.of(), totals, null, false));
-    return totals;
+    Map<String, Value> left = totals(names, at.resultsOfChildren());
+    left.putAll(carried);
+    context.log().add(new PipelineReport(title(binding), List.of(), left, null, false));
+    return left;
   }
 
-  private List<Loop.Pass> prepare(Binding binding, Loop loop) {
+  private List<Loop.Pass> prepare(Binding binding, Loop loop, Map<String, Value> carried) {
     List<Loop.Pass> all = loop.passes();
-    if (all.isEmpty()) {
+    if (all.isEmpty() && loop.further(1, carried).isEmpty()) {
       context.log().say(title(binding) + ": " + loop.nothing() + ", so there is nothing to do");
     }
-    LoopOutputs.checkAhead(binding, all);
+    LoopOutputs.checkAhead(binding.withUnknown(loop.carried()), all);
     loop.moveTo().ifPresent(folder -> FileClaim.sweep(folder, context.recovery()));
     return all;
   }
 
-  private void turn(Binding binding, Loop.Pass pass, Optional<String> moveTo, Checkpoint loop) {
+  /** Runs one pass, and gives the carried variables that it changes. */
+  private Map<String, Value> turn(Binding binding, Loop.Pass pass, Loop loop, Checkpoint at) {
     context.cancellation().check();
     passes.addLast(pass);
+    Map<String, Value> carried;
     try {
-      if (moveTo.isPresent()) {
-        loadAndMove(binding, requireNonNull(pass.file()), moveTo.get(), loop);
-      } else {
-        runPass(binding, loop.child(pass.id()));
-      }
+      carried =
+          loop.moveTo().isPresent()
+              ? loadAndMove(binding, requireNonNull(pass.file()), loop, at)
+              : next(loop, binding.with(runPass(binding, at.child(pass.id()))));
     } finally {
       passes.removeLast();
     }
     Map<String, Value> left = passes.isEmpty() ? outputs.leftBy(pass) : Map.of();
     if (!left.isEmpty()) {
-      loop.child(OUTPUTS).child(pass.id()).endWithChanges(title(binding), left);
+      at.child(OUTPUTS).child(pass.id()).endWithChanges(title(binding), left);
     }
+    return carried;
+  }
+
+  private Map<String, Value> next(Loop loop, Binding ended) {
+    return handled(ended, () -> loop.next(ended));
   }
 
   /**
@@ -132,16 +177,23 @@ final class Sequencer {
     return context.once(at, title(binding), () -> new FilePass(context, this, binding, at).run());
   }
 
-  private void loadAndMove(Binding binding, String file, String moveTo, Checkpoint loop) {
+  private Map<String, Value> loadAndMove(Binding binding, String file, Loop loop, Checkpoint at) {
+    String moveTo = loop.moveTo().orElseThrow();
     try (FileClaim claim =
         handled(binding, () -> FileClaim.take(file, moveTo, binding, context.recovery()))
             .orElse(null)) {
       if (claim == null) {
         context.log().say(title(binding) + ": another run has taken the file");
-        return;
+        return Map.of();
       }
-      loop.child(claim.id()).endWithChanges(title(binding), runPass(binding, claim.checkpoint()));
+      Map<String, Value> set = runPass(binding, claim.checkpoint());
+      at.child(claim.id()).endWithChanges(title(binding), set);
+      Map<String, Value> carried = next(loop, binding.with(set));
       handled(binding, claim::move);
+      if (!carried.isEmpty()) {
+        at.child(CARRIED).endWithChanges(title(binding), carried);
+      }
+      return carried;
     }
   }
 

@@ -14,6 +14,8 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Loops over files and over a query: their variables, their totals and their outputs. */
 class LoopsTest extends PipelineTestBase {
@@ -53,6 +55,99 @@ class LoopsTest extends PipelineTestBase {
     assertThat(
         box.keyway("check", "each.yaml", "-pname=a").succeeded().out(),
         not(containsString("Not checked")));
+  }
+
+  private static String log(String value) {
+    return "{connection: db, sql: 'INSERT INTO log VALUES (" + value + ")'}";
+  }
+
+  private void writeLoop(String loop, String... entries) {
+    box.write(
+        "each.yaml",
+        "include: pipeline.yaml\nfor_each: %s\nrun: %s\n".formatted(loop, List.of(entries)));
+  }
+
+  @Test
+  void aWhileLoopCarriesItsVariablesToTheNextPassAndOn() {
+    writeLoop(
+        "{while: ':a < 5', carry: {a: {first: 1, next: ':b'}, b: {first: 2, next: ':a + :b'}}}",
+        log(":a"));
+    run("run: [each.yaml, %s]\n".formatted(log(":b"))).succeeded();
+    assertThat(sql("SELECT * FROM log"), contains("1", "2", "3", "8"));
+    box.keyway("check", "pipeline.yaml").succeeded();
+  }
+
+  @Test
+  void aResumedWhileLoopGoesOnWithThePassThatFailed() {
+    sql("ALTER TABLE log ADD CONSTRAINT small CHECK (what <> '3')");
+    writeLoop("{while: ':i <= 4', carry: {i: {first: 1, next: ':i + 1'}}}", log(":i"));
+    run("run: each.yaml\n").failedWith(3);
+    sql("ALTER TABLE log DROP CONSTRAINT small");
+    run("run: each.yaml\n", "--resume").succeeded();
+    assertThat(sql("SELECT * FROM log"), contains("1", "2", "3", "4"));
+  }
+
+  @Test
+  void whatALoopCarriesOutlastsTheFilesThatItMoved() {
+    sql("ALTER TABLE log ADD CONSTRAINT early CHECK (what <> 'b')");
+    writeLoop(
+        "{file: in/*, move_to: done, carry: {seen: {first: \"'-'\", next: ':seen || :file_stem'}}}",
+        log(":file_stem"));
+    String job = "run: [each.yaml, %s]\n".formatted(log(":seen"));
+    run(job).failedWith(3);
+    sql("ALTER TABLE log DROP CONSTRAINT early");
+    run(job, "--resume").succeeded();
+    assertThat(sql("SELECT * FROM log"), contains("a", "b", "-ab"));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      value = {
+        "{read: {file: in/b.csv}} | 2 3",
+        "{read: {connection: db, table: feed}, set: {n: name}} | b a",
+        "{connection: db, query: 'SELECT 1 AS x, 7 AS x', set: {n: 2}} | 7",
+        "{connection: db, sql: 'DELETE FROM feed WHERE since IS NULL; SELECT * FROM feed', set: {n: 1}} | b"
+      })
+  void rowsComeFromAnySource(String loop, String expected) {
+    writeLoop(loop, log(":n"));
+    run("run: each.yaml\n").succeeded();
+    assertThat(String.join(" ", sql("SELECT * FROM log")), is(expected));
+    assertThat(sql("SELECT COUNT(*) FROM feed"), contains(loop.contains("DELETE") ? "1" : "2"));
+    box.keyway("check", "pipeline.yaml").succeeded();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      value = {
+        "{while: 'TRUE'} | 2 | needs carry",
+        "{connection: db, sql: CALL 1} | 2 | needs set",
+        "{while: 'TRUE', file: in/*} | 2 | for_each needs one of file, query, sql, read, while",
+        "{while: ':i < 2', carry: {i: {first: 1, next: ':j'}}} | 2 | j",
+        "{read: {file: in/a.csv}, set: {n: 2}} | 1 | the result has no column"
+      })
+  void aWrongLoopRunsNoPass(String loop, int status, String message) {
+    writeLoop(loop, log("1"));
+    assertThat(run("run: each.yaml\n").failedWith(status), containsString(message));
+    assertThat(sql("SELECT * FROM log"), is(empty()));
+  }
+
+  @Test
+  void setPicksColumnsByNameOrNumber() {
+    run("run: [{connection: db, sql: 'SELECT 1 AS a, 2 AS b, 3 AS c', set: {x: c, y: 1}}, %s]\n"
+            .formatted(log("CONCAT(:x, :y)")))
+        .succeeded();
+    assertThat(sql("SELECT * FROM log"), contains("31"));
+  }
+
+  @Test
+  void onFailureHasWhatTheFailedFileHadSet() {
+    box.write("inner.yaml", "run: [{set: step, value: 7}, {move: absent.csv, to: done}]\n");
+    run("run: inner.yaml\non_failure: %s\n".formatted(log(":step"))).failedWith(1);
+    assertThat(sql("SELECT * FROM log"), contains("7"));
   }
 
   @Test

@@ -25,20 +25,20 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Opens the sources that {@code read} and {@code references} describe. */
-final class Sources {
+public final class Sources {
 
   private final Binding binding;
   private final Scope scope;
   private final Variables variables;
 
-  Sources(Binding binding, Variables variables) {
+  public Sources(Binding binding, Variables variables) {
     this.binding = binding;
     this.variables = variables;
     scope = binding.scope(variables);
   }
 
   /** Checks the settings now, and returns what reads the header or asks the database. */
-  Supplier<Source> describe(ConfigNode source, boolean isPreview) {
+  public Supplier<Source> describe(ConfigNode source, boolean isPreview) {
     if (source.has("file")) {
       allowOnly(source, FileShapes.SOURCE, "a file");
       FileSettings settings = FileShapes.source(source, scope);

@@ -17,11 +17,22 @@ import java.util.stream.Stream;
 public record FileUse(Binding binding) {
   /** The paths and globs of its sources and references. */
   List<String> inputs() {
-    return Stream.concat(
+    return Stream.of(
             steps("read").map(StepSetting::body),
-            binding.file().section("references").values().stream())
+            binding.file().section("references").values().stream(),
+            loopSource())
+        .flatMap(sources -> sources)
         .flatMap(source -> path(source).stream())
         .toList();
+  }
+
+  /** The path or glob whose rows its loop goes through. */
+  public List<String> loopInputs() {
+    return loopSource().flatMap(source -> path(source).stream()).toList();
+  }
+
+  private Stream<ConfigNode> loopSource() {
+    return binding.file().root().find("for_each").flatMap(loop -> loop.find("read")).stream();
   }
 
   /** The steps that replace a file whole, each with its path. */

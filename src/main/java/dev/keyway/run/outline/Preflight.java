@@ -6,6 +6,7 @@ import dev.keyway.jdbc.Script;
 import dev.keyway.pipeline.Binding;
 import dev.keyway.pipeline.Entry;
 import dev.keyway.pipeline.PipelineFile;
+import dev.keyway.pipeline.ValueSetting;
 import dev.keyway.pipeline.yaml.ConfigNode;
 import dev.keyway.run.entry.Action;
 import java.util.Collection;
@@ -86,7 +87,7 @@ public final class Preflight extends Walk {
     if (!binding.file().equals(current) || !knowsVariables || missingParameter != null) {
       return;
     }
-    entry.validateCondition(binding.variables());
+    entry.condition().ifPresent(when -> when.validateCondition(binding.variables()));
     ConfigNode settings = entry.settings();
     switch (entry.kind()) {
       case PIPELINE -> {
@@ -94,7 +95,7 @@ public final class Preflight extends Walk {
             .flatMap(setting -> setting.values().stream())
             .forEach(binding.scope()::requireNames);
       }
-      case VALUE -> entry.validateValue(binding.variables());
+      case VALUE -> new ValueSetting(entry.subject()).validateValue(binding.variables());
       case SQL -> {
         if (!binding.awaitsValue(settings) && !(mayHaveMadeFiles && settings.has("file"))) {
           checkStatements(entry, binding);
@@ -109,6 +110,16 @@ public final class Preflight extends Walk {
         }
         mayHaveMadeFiles = true;
       }
+    }
+  }
+
+  @Override
+  protected void end(Binding binding, boolean knowsVariables) {
+    if (binding.file().equals(current)
+        && current.loops()
+        && knowsVariables
+        && missingParameter == null) {
+      new Loop(binding).validate();
     }
   }
 

@@ -75,7 +75,7 @@ public final class StandIns {
   /** A loop's first pass: for the file that was given or else the first, or for an unknown row. */
   public Optional<Binding> firstPass(Binding binding) {
     Loop loop = new Loop(binding);
-    if (binding.file().loopsOverQuery()) {
+    if (!loop.isOverFiles()) {
       return Optional.of(set(binding, loop.variables()));
     }
     return Optional.ofNullable(binding.isChild() ? null : texts.get(Loop.FILE))

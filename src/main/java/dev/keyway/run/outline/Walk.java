@@ -61,23 +61,24 @@ public class Walk {
     }
   }
 
-  /** Walks a file. One that loops is walked once, and leaves only its counts. */
+  /** Walks a file. One that loops is walked once, and leaves its counts and what it carries. */
   public final JobOutline file(Binding binding) {
     if (!binding.file().loops()) {
       return pass(binding);
     }
-    int query = binding.file().loopsOverQuery() ? 1 : 0;
+    int query = binding.file().loopsOverUnnamedColumns() ? 1 : 0;
+    Map<String, Type> carried = new Loop(binding).carried();
     queries += query;
-    JobOutline outline = loop(binding);
+    JobOutline outline = loop(unknown(binding, carried));
     queries -= query;
     outline.variables.keySet().retainAll(outline.counts);
-    return outline;
+    return outline.set(List.copyOf(carried.keySet()));
   }
 
   /** Walks one pass of a loop, for no file or row in particular. */
   protected JobOutline loop(Binding binding) {
     return pass(
-        binding.file().loopsOverQuery()
+        binding.file().loopsOverUnnamedColumns()
             ? binding
             : unknown(binding, new Loop(binding).variables()));
   }
@@ -101,6 +102,7 @@ public class Walk {
     ofSteps.counts.forEach(name -> ofSteps.variables.put(name, Type.INT));
     outline.add(ofSteps);
     binding = entries(unknown(binding, ofSteps.variables), "after", outline);
+    end(binding, outline.isComplete);
     if (visitsOnFailure()) {
       JobOutline ofFailure = new JobOutline();
       ofFailure.isComplete = outline.isComplete;
@@ -179,6 +181,9 @@ public class Walk {
 
   /** Visits a file at the moment when its steps would run. */
   protected void steps(Binding binding) {}
+
+  /** Visits a file with the variables that it has when it ends well. */
+  protected void end(Binding binding, boolean knowsVariables) {}
 
   protected boolean visitsOnFailure() {
     return false;
