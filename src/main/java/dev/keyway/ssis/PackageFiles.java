@@ -80,7 +80,7 @@ final class PackageFiles {
   private static boolean hasFile(ConvertedTask task) {
     return task instanceof ConvertedTask.Conditional conditional
         ? hasFile(conditional.task())
-        : task instanceof PipelineDraft || task instanceof ConvertedTask.Pass;
+        : task instanceof PipelineDraft;
   }
 
   /** The stage's file, which is written when it is first named. */
@@ -116,9 +116,6 @@ final class PackageFiles {
       remarks.addAll(conditional.condition().remarks());
       entry.putAll(settings(conditional.task(), remarks));
       entry.put("when", conditional.condition().sql().text());
-    } else if (task instanceof ConvertedTask.Pass pass) {
-      entry.put("file", fileOf(pass.body()));
-      entry.put("params", Map.of(pass.counter(), pass.value()));
     } else if (task instanceof ConvertedTask.OtherPackage other) {
       remarks.addAll(other.remarks());
       entry.put("file", new Yaml.OutputPath(other.name() + ".yaml"));
@@ -137,6 +134,11 @@ final class PackageFiles {
     remarks.addAll(stage.scope.remarks());
     if (path.equals(entry())) {
       source.remarks().parameters().forEach(remarks::use);
+    }
+    Map<String, Object> forEach = new LinkedHashMap<>(stage.forEach);
+    if (stage.carried != null && !stage.carried.settings().isEmpty()) {
+      forEach.put("carry", stage.carried.settings());
+      remarks.addAll(stage.carried.remarks());
     }
     List<Object> before = entries(stage.before, remarks);
     List<Object> run = entries(stage.run, remarks);
@@ -168,7 +170,7 @@ final class PackageFiles {
     if (remarks.parameters().contains(Parameters.TIME_ZONE)) {
       file.put(Parameters.TIME_ZONE, "${" + Parameters.TIME_ZONE + "}");
     }
-    file.put("for_each", stage.forEach);
+    file.put("for_each", forEach);
     file.put("before", before);
     if (flow != null) {
       files.putAll(flow.files());

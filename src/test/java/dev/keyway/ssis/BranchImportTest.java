@@ -14,61 +14,12 @@ import static org.hamcrest.Matchers.endsWith;
 import static org.hamcrest.Matchers.is;
 import static org.hamcrest.Matchers.startsWith;
 
-import java.io.IOException;
-import java.sql.SQLException;
-import java.util.List;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Constraints, event handlers and loops, by the tasks that they let run. */
-class BranchImportTest extends ImportFixture {
-  private final Tag root = source.root;
-
-  @BeforeEach
-  void createTables() {
-    execute(
-        """
-        CREATE TABLE log (id INT AUTO_INCREMENT, note VARCHAR(2000));
-        CREATE TABLE feed (region VARCHAR(9), size INT);
-        INSERT INTO feed VALUES ('west', 2), ('east', 1);
-        """);
-  }
-
-  private static Tag log(Tag container, String name, String... variables) {
-    String values = "'" + name + "'" + ", ?".repeat(variables.length);
-    return sql(
-        container, name, "INSERT INTO log (note) VALUES (CONCAT(" + values + ", ''))", variables);
-  }
-
-  private static Tag failing(Tag container, String name) {
-    return sql(container, name, "DELETE FROM absent");
-  }
-
-  private static Tag assign(Tag container, String name, String assignment) {
-    Tag task = task(container, "Microsoft.ExpressionTask", name);
-    task.add("DTS:ObjectData").add("ExpressionTask", "Expression", assignment);
-    return task;
-  }
-
-  private static Tag onlyIf(Tag constraint, String expression) {
-    return constraint.set("DTS:EvalOp", "3", "DTS:Expression", expression);
-  }
-
-  private static Tag handler(Tag owner, String event) {
-    return owner.item(
-        "DTS:EventHandler", "DTS:refId", owner.get("DTS:refId") + event, "DTS:EventName", event);
-  }
-
-  private String logged() throws SQLException {
-    return rows("(SELECT LISTAGG(note, ' ') WITHIN GROUP (ORDER BY id) FROM log)");
-  }
-
-  private List<String> marks() throws IOException {
-    return importPackage().packages().get(0).unsupported();
-  }
-
+/** Constraints and event handlers, by the tasks that they let run. */
+class BranchImportTest extends LoggingFixture {
   @ParameterizedTest
   @CsvSource({"1, some3 more end3", "5, none end-1"})
   void expressionsChooseABranchAndTheBranchesJoin(String least, String expected) throws Exception {
@@ -192,102 +143,58 @@ class BranchImportTest extends ImportFixture {
             1  Package: it has a handler for OnWarning, an event that Keyway does not have."""));
   }
 
-  private Tag rowLoop(String query, Tag between) {
-    source.variable("Feeds", 13, "");
-    source.variable("Name", 8, "");
-    source.variable("Size", 3, "0");
-    Tag select = returning(sql(root, "Feeds", query), "User::Feeds");
-    select
-        .child("DTS:ObjectData")
-        .child("SQLTask:SqlTaskData")
-        .set("SQLTask:ResultType", "ResultSetType_Rowset");
-    Tag loop = task(root, "STOCK:FOREACHLOOP", "Each");
-    loop.add("DTS:ForEachEnumerator").add("DTS:ObjectData").add("FEEADO", "VarName", "User::Feeds");
-    loop.item(
-        "DTS:ForEachVariableMapping", "DTS:VariableName", "User::Size", "DTS:ValueIndex", "1");
-    loop.item(
-        "DTS:ForEachVariableMapping", "DTS:VariableName", "User::Name", "DTS:ValueIndex", "0");
-    log(loop, ":", "User::Name", "User::Size");
-    inTurn(root, select, between, loop);
-    return loop;
-  }
-
   @ParameterizedTest
-  @CsvSource(
-      delimiter = '|',
-      value = {
-        "SELECT f.region, size * 2 AS twice FROM feed f ORDER BY 1 | go :east2 :west4",
-        "SELECT MAX(region), SUM(size) FROM feed | go :west3"
-      })
-  void aLoopGoesThroughAResultSet(String query, String expected) throws Exception {
-    rowLoop(query, log(root, "go"));
-    importAndRun();
-    assertThat(logged(), is(expected));
+  @CsvSource({"First, 0", "Second, 1", "Third, 2"})
+  void aFailureBranchSeesWhatTheFailedContainerHadSet(String broken, String step) throws Exception {
+    source.variable("Step", 3, "0");
+    Tag inner = task(root, "STOCK:SEQUENCE", "Inner");
+    TestFlow flow = new TestFlow(inner, "Second");
+    String table = broken.equals("Second") ? "absent" : "feed";
+    flow.count(flow.source("Feeds", "select size from " + table, "size:i4"), "User::Step");
+    inTurn(
+        inner,
+        returning(
+            sql(inner, "First", broken.equals("First") ? "SELECT 1 / 0" : "SELECT 1"),
+            "User::Step"),
+        flow.task,
+        failing(inner, "Third"));
+    onFailure(inTurn(root, inner, log(root, "step", "User::Step")));
+    importWhole();
+    run(broken.equals("Second") ? 2 : 1);
+    assertThat(logged(), is("step" + step));
   }
 
   @Test
-  void aResultSetWhoseTableChangesBeforeItsLoopIsMarked() throws Exception {
-    rowLoop("SELECT region, size FROM feed", sql(root, "Clear", "DELETE FROM feed"));
-    assertThat(marks(), contains(containsString("may change between the query and the loop")));
+  void aValueThatAnExpressionTaskSetBeforeAFailureIsMarked() throws Exception {
+    source.variable("Step", 3, "0");
+    Tag inner = task(root, "STOCK:SEQUENCE", "Inner");
+    inTurn(inner, log(inner, "a"), assign(inner, "One", "@Step = 1"), log(inner, "b"));
+    onFailure(inTurn(root, inner, log(root, "step", "User::Step")));
+    assertThat(marks(), contains(containsString("what follows its failure reads User::Step")));
   }
 
   @Test
-  void aValueThatIsReadAfterItsLoopIsMarked() throws Exception {
+  void aHandlerHearsOfEachChangeOfAVariableThatRaisesIt() throws Exception {
+    source.variable("Loud", 3, "0").set("DTS:RaiseChangedEvent", "True");
+    source.variable("Quiet", 3, "0");
     inTurn(
         root,
-        rowLoop("SELECT region, size FROM feed", log(root, "go")),
-        log(root, "last", "User::Name"));
-    assertThat(marks(), contains(containsString("a task after it reads User::Name")));
+        returning(sql(root, "Both", "SELECT 4, 5"), "User::Loud", "User::Quiet"),
+        assign(root, "Same", "@Loud = 4"),
+        assign(root, "More", "@Loud = @Loud + @Quiet"));
+    log(
+        handler(root, "OnVariableValueChanged"),
+        ":",
+        "System::VariableName",
+        "System::VariableValue");
+    checkAndRun(0);
+    assertThat(logged(), is(":Loud4 :Loud9"));
   }
 
   @Test
-  void oneRowSetsSeveralVariables() throws Exception {
-    source.variable("Name", 8, "");
-    source.variable("Size", 3, "0");
-    Tag select =
-        returning(
-            sql(root, "Read", "SELECT size, 0 AS spare, region FROM feed WHERE size = 2"),
-            "User::Size");
-    select
-        .child("DTS:ObjectData")
-        .child("SQLTask:SqlTaskData")
-        .add(
-            "SQLTask:ResultBinding",
-            "SQLTask:ResultName",
-            "Region",
-            "SQLTask:DtsVariableName",
-            "User::Name");
-    inTurn(root, select, log(root, ":", "User::Name", "User::Size"));
-    importAndRun();
-    assertThat(logged(), is(":west2"));
-  }
-
-  private Tag forLoop() {
-    source.variable("I", 3, "0");
-    source.variable("Last", 3, "5");
-    Tag loop =
-        task(root, "STOCK:FORLOOP", "Count")
-            .set(
-                "DTS:InitExpression",
-                "@I = 1",
-                "DTS:EvalExpression",
-                "@I <= @[User::Last]",
-                "DTS:AssignExpression",
-                "@I = @I + 2");
-    log(loop, "n", "User::I");
-    return loop;
-  }
-
-  @Test
-  void aForLoopCounts() throws Exception {
-    forLoop();
-    importAndRun();
-    assertThat(logged(), is("n1 n3 n5"));
-  }
-
-  @Test
-  void aForLoopWhoseBoundChangesIsMarked() throws Exception {
-    assign(forLoop(), "Stop", "@Last = 0");
-    assertThat(marks(), contains(containsString("whole numbers that are known before it runs")));
+  void anExpressionTaskThatAssignsNothingOnlyJoinsBranches() throws Exception {
+    inTurn(root, assign(root, "Anchor", "1 == 1"), log(root, "next"));
+    checkAndRun(0);
+    assertThat(logged(), is("next"));
   }
 }

@@ -195,17 +195,6 @@ class ControlFlowImportTest extends ImportFixture {
   }
 
   @Test
-  void aValueCarriedFromFileToFileIsMarked() throws Exception {
-    source.variable("Name", 8, "");
-    source.variable("Last", 3, "0");
-    Tag loop = TestPackage.fileLoop(root, "in", "*.csv", 0, "User::Name");
-    returning(sql(loop, "Next", "SELECT ? + 1", "User::Last"), "User::Last");
-    assertThat(
-        importPackage().packages().get(0).unsupported(),
-        contains("Foreach Loop \"Each file\": it carries User::Last from one file to the next."));
-  }
-
-  @Test
   void anExpressionTaskAssignsFromThatPointOn() throws Exception {
     source.variable("Step", 3, "10");
     Tag assign = task(root, "Microsoft.ExpressionTask", "Double");

@@ -350,6 +350,19 @@ class DataFlowTest extends ImportFixture {
     assertThat(rows("reject"), is("7:Load"));
   }
 
+  @ParameterizedTest
+  @CsvSource({"ODBC", "Oracle"})
+  void anAttunitySourceIsKnownByItsTitle(String kind) throws Exception {
+    Tag component =
+        flow.component("", "Old", "dw")
+            .set("componentClassID", "{00000000-0000-0000-0000-000000000000}")
+            .set("contactInfo", kind + " Source;Connector by Attunity;Attunity Ltd.")
+            .with("AccessMode", "1", "TableName", "", "SqlCommand", "select 7 as id");
+    flow.destination(TestFlow.read(component, "", "id:i4"), "fact", "id", "=value");
+    importAndRun();
+    assertThat(rows("fact"), is("7:null"));
+  }
+
   @Test
   void excelColumnsThatTheDriverRenamedAreTakenByPosition() throws Exception {
     Path workbook = folder.resolve("in.xlsx");

@@ -6,9 +6,11 @@ import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.is;
 
 import dev.keyway.ssis.TestFlow.Port;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import org.apache.poi.ss.usermodel.Row;
 import org.apache.poi.ss.usermodel.Sheet;
 import org.apache.poi.xssf.usermodel.XSSFWorkbook;
 import org.junit.jupiter.api.BeforeEach;
@@ -138,6 +140,54 @@ class FileComponentsTest extends ImportFixture {
       assertThat(sheet.getRow(1).getCell(0).getStringCellValue(), is("2"));
       assertThat(sheet.getRow(1).getCell(2).getNumericCellValue(), is(2.5));
     }
+  }
+
+  /** Loads the columns {@code id} and {@code shop} from a sheet with a title and a remark. */
+  private void loadSheet(String... properties) throws Exception {
+    Path workbook = folder.resolve("in.xlsx");
+    try (XSSFWorkbook book = new XSSFWorkbook();
+        OutputStream out = Files.newOutputStream(workbook)) {
+      Sheet sheet = book.createSheet("All shops");
+      List<String> lines = List.of("Shops", ",id,shop,remark", ",1,a", ",1,A,again", ",2", ",3,b");
+      for (String line : lines) {
+        Row row = sheet.createRow(lines.indexOf(line));
+        for (String cell : line.split(",", -1)) {
+          row.createCell(Math.max(0, row.getLastCellNum())).setCellValue(cell);
+        }
+      }
+      book.write(out);
+    }
+    source.manager("book", "EXCEL", "Data Source=" + workbook + ";");
+    Tag excel = flow.component("ExcelSource", "Shops", "book").with(properties);
+    flow.destination(TestFlow.read(excel, "", "id:r8", "shop"), "fact", "id=id:i4", "shop=value");
+  }
+
+  @Test
+  void aRangeOfASheetIsRead() throws Exception {
+    loadSheet("AccessMode", "0", "OpenRowset", "All shops$B2:C5");
+    importAndRun();
+    assertThat(rows("fact"), is("1:A 1:a 2:null"));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      value = {
+        "SELECT DISTINCT id, [shop] FROM [All shops$B2:D] | 1:a 2:null 3:b",
+        "SELECT id, shop FROM [All shops$B2:D] WHERE (shop <> 'B') AND remark IS NULL | 1:a",
+        "SELECT id, remark AS shop FROM [All shops$B2:D] WHERE id < 2 | 1:again 1:null"
+      })
+  void sqlChoosesColumnsAndRowsOfASheet(String sql, String expected) throws Exception {
+    loadSheet("AccessMode", "2", "SqlCommand", sql);
+    importAndRun();
+    assertThat(rows("fact"), is(expected));
+  }
+
+  @Test
+  void otherSqlOnASheetIsMarked() throws Exception {
+    loadSheet("AccessMode", "2", "SqlCommand", "SELECT id, shop FROM [S$] WHERE id = 1 OR id = 2");
+    assertThat(onlyMark(), containsString("does more than choose columns and rows"));
   }
 
   private Port orders(String... columns) throws Exception {

@@ -170,16 +170,34 @@ class TaskImportTest extends ImportFixture {
   }
 
   @Test
-  void mailIsSent() throws Exception {
+  void aComputedArgumentStaysOneArgument() throws Exception {
+    create("a b.csv");
+    source.variable("File", 8, path("a b.csv"));
+    expression(
+        with(
+            task(root, "Microsoft.ExecuteProcess", "Copy"),
+            "ExecuteProcessData",
+            "Executable",
+            "cp"),
+        "Arguments",
+        "\"\\\"\" + @File + \"\\\" \\\"\" + LEFT(@File, LEN(@File) - 3) + \"bak\\\"\"");
+    importAndRun();
+    assertThat(files(), contains("a b.bak", "a b.csv"));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"False, false", "True, false", "False, true"})
+  void mailIsSent(String signsIn, boolean isComputed) throws Exception {
     create("report.txt");
     try (ServerSocket server = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"))) {
       CompletableFuture<String> received = CompletableFuture.supplyAsync(() -> receiveMail(server));
-      source.manager(
-          "mail",
-          "SMTP",
-          "SmtpServer=127.0.0.1:"
-              + server.getLocalPort()
-              + ";UseWindowsAuthentication=False;EnableSsl=False;");
+      String host = "127.0.0.1:" + server.getLocalPort();
+      String rest = ";UseWindowsAuthentication=" + signsIn + ";EnableSsl=False;";
+      Tag manager = source.manager("mail", "SMTP", "SmtpServer=" + (isComputed ? "" : host) + rest);
+      if (isComputed) {
+        source.variable("Host", 8, host);
+        expression(manager, "ConnectionString", "\"SmtpServer=\" + @Host + \"" + rest + "\"");
+      }
       source.variable("Topic", 8, "");
       expression(
               with(
@@ -201,6 +219,7 @@ class TaskImportTest extends ImportFixture {
           .child("SendMailTask:SendMailTaskData")
           .add("SendMailTask:Attachments", "FileName", path("report.txt"));
       importAndRun("-p", "topic=sales\r\nX: y");
+      assertThat(text("nightly.yaml").contains("AUTH=NTLM"), is(Boolean.valueOf(signsIn)));
       assertThat(
           received.get(),
           stringContainsInOrder(

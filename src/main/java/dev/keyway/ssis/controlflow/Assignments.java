@@ -1,14 +1,15 @@
 package dev.keyway.ssis.controlflow;
 
 import dev.keyway.ssis.expression.ExpressionParser;
-import dev.keyway.ssis.model.Unsupported;
 import dev.keyway.ssis.model.Xml;
 import dev.keyway.ssis.project.Meaning;
 import dev.keyway.ssis.project.TaskScope;
 import dev.keyway.ssis.project.Variable;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -31,14 +32,29 @@ final class Assignments {
     }
   }
 
-  /** Converts an Expression task. */
-  static void convert(TaskScope scope) {
-    Assignment assignment =
-        Assignment.parse(scope.task().data().get("Expression"))
-            .orElseThrow(() -> new Unsupported("it assigns no variable"));
-    scope.assign(
-        assignment.target(),
-        new Meaning.Formula(ExpressionParser.parse(assignment.value()), scope.frozen()));
+  /**
+   * Follows an Expression task, or a step of a For Loop. One that assigns nothing has no effect.
+   */
+  static void follow(String expression, TaskScope scope) {
+    Optional<Assignment> assignment = Assignment.parse(expression);
+    if (assignment.isPresent()) {
+      scope.assign(
+          assignment.get().target(),
+          new Meaning.Formula(ExpressionParser.parse(assignment.get().value()), scope.frozen()));
+    } else if (!expression.isBlank()) {
+      // An assignment in another form is no expression, and is refused here.
+      ExpressionParser.parse(expression);
+    }
+  }
+
+  /** The variables that have another meaning than they had. */
+  static List<Variable> changed(TaskScope before, TaskScope after) {
+    return after.assigned().keySet().stream()
+        .filter(
+            variable ->
+                !Objects.equals(after.assigned().get(variable), before.assigned().get(variable)))
+        .sorted(Comparator.comparing(Variable::fullName))
+        .toList();
   }
 
   /** What a task that does not convert would have assigned is not known to those after it. */
@@ -63,10 +79,9 @@ final class Assignments {
     return declared(scope, targets(scope.task()));
   }
 
-  /** The variables that the tasks inside a container assign. */
-  static List<Variable> inside(TaskScope container) {
-    return declared(
-        container, container.task().all("Executable").stream().flatMap(Assignments::targets));
+  /** The variables that a task or a loop assigns itself. */
+  static List<Variable> own(TaskScope scope) {
+    return declared(scope, ownTargets(scope.task()));
   }
 
   private static List<Variable> declared(TaskScope scope, Stream<String> names) {
@@ -74,6 +89,14 @@ final class Assignments {
   }
 
   private static Stream<String> targets(Xml task) {
+    return Stream.concat(
+        ownTargets(task),
+        task.all("Executable").stream()
+            .filter(inner -> !TaskOrder.isDisabled(inner))
+            .flatMap(Assignments::targets));
+  }
+
+  private static Stream<String> ownTargets(Xml task) {
     Xml data = task.data();
     List<String> names = new ArrayList<>();
     for (String list :
@@ -95,10 +118,6 @@ final class Assignments {
         List.of(task.get("InitExpression"), task.get("AssignExpression"), data.get("Expression"))) {
       Assignment.parse(expression).ifPresent(assignment -> names.add(assignment.target()));
     }
-    return Stream.concat(
-        names.stream(),
-        task.all("Executable").stream()
-            .filter(inner -> !TaskOrder.isDisabled(inner))
-            .flatMap(Assignments::targets));
+    return names.stream();
   }
 }

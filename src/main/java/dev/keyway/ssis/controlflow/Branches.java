@@ -9,6 +9,7 @@ import dev.keyway.ssis.model.Xml;
 import dev.keyway.ssis.project.Condition;
 import dev.keyway.ssis.project.Meaning;
 import dev.keyway.ssis.project.TaskScope;
+import dev.keyway.ssis.project.Variable;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -155,28 +156,31 @@ final class Branches {
             && runs.isAlways()
             && task.equals(tasks.get(tasks.size() - 1))
             && tasks.stream().noneMatch(order::hasFailureBranch);
-    List<ConvertedTask> work = control.executable(scope, handlers, closes ? fileLoop : null);
+    int from = control.log().size();
+    List<ConvertedTask> work =
+        control.executable(
+            scope,
+            handlers,
+            new ControlFlow.Place(closes ? fileLoop : null, order.following(task)));
     if (order.hasFailureBranch(task)) {
-      TaskScope broken = ControlFlow.afterFailure(before);
+      TaskScope broken = control.log().afterFailure(before, from, work);
       Map<Xml, Ending> endedSoFar = new HashMap<>(ended);
       endedSoFar.put(task, new Ending(Condition.always(), broken.frozen()));
       Set<Xml> failedSoFar = new HashSet<>(failed);
       failedSoFar.add(task);
-      work = PipelineDraft.handled(scope, work, follow(state.at(broken), endedSoFar, failedSoFar));
+      work =
+          PipelineDraft.handled(
+              scope,
+              work,
+              control.log().failing(() -> follow(state.at(broken), endedSoFar, failedSoFar)));
     }
     TaskScope otherwise = state.frozen();
-    scope
-        .assigned()
-        .forEach(
-            (variable, meaning) -> {
-              if (!meaning.equals(before.assigned().get(variable))) {
-                state
-                    .assigned()
-                    .put(
-                        variable,
-                        runs.isAlways() ? meaning : new Meaning.Choice(runs, scope, otherwise));
-              }
-            });
+    for (Variable variable : Assignments.changed(before, scope)) {
+      Meaning meaning = requireNonNull(scope.assigned().get(variable));
+      state
+          .assigned()
+          .put(variable, runs.isAlways() ? meaning : new Meaning.Choice(runs, scope, otherwise));
+    }
     return runs.isAlways()
         ? work
         : PipelineDraft.arrange(work).stream()

@@ -11,7 +11,9 @@ import dev.keyway.ssis.project.TaskScope;
 import dev.keyway.ssis.project.Template;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -39,7 +41,7 @@ record CommandTasks(TaskScope scope) {
     }
     List<String> command =
         new ArrayList<>(List.of(Template.path("program", property("Executable"), scope)));
-    String arguments = fixedOrFilled("arguments", property("Arguments"));
+    String arguments = Template.arguments(fixed(property("Arguments")), scope);
     if (PASSWORD_OPTION.matcher(command.get(0) + " " + arguments).find()) {
       throw new Unsupported("its arguments may spell out a password, which is never copied");
     }
@@ -65,26 +67,13 @@ record CommandTasks(TaskScope scope) {
 
   Action mail() {
     Xml data = scope.task().data();
-    ConnectionManager server = scope.owner().manager(data.get("SMTPServer"));
-    if (!server.data().has("ConnectionString")
-        || !server.expressions().isEmpty()
-        || Xml.isTrue(server.settings().getOrDefault("UseWindowsAuthentication", ""))) {
-      throw new Unsupported("its mail server is computed, or needs Windows authentication");
-    }
-    String host =
-        scope.parameter(
-            server,
-            "smtp server",
-            DataType.TEXT,
-            Optional.ofNullable(server.settings().get("SmtpServer")));
-    List<String> command = new ArrayList<>(List.of("curl", "-sS", "smtp://${" + host + "}"));
-    if (Xml.isTrue(server.settings().getOrDefault("EnableSsl", ""))) {
-      command.add("--ssl-reqd");
-    }
+    List<String> command = new ArrayList<>(List.of("curl", "-sS"));
+    command.addAll(mailServer(scope.owner().manager(data.get("SMTPServer"))));
     for (String field : List.of("From", "To", "CC", "BCC")) {
       List<String> addresses =
           Stream.of(
-                  fixedOrFilled(field, property(field + "Line", data.get(field))).split("[;,]", -1))
+                  Template.text(field, fixed(property(field + "Line", data.get(field))), scope)
+                      .split("[;,]", -1))
               .map(String::strip)
               .filter(address -> !address.isEmpty())
               .toList();
@@ -116,6 +105,60 @@ record CommandTasks(TaskScope scope) {
             file -> command.addAll(List.of("-F", "=@\"" + file.strip() + "\";encoder=base64")));
     scope.remarks().note("Mail is sent by curl, which must be on the PATH.");
     return Action.of(scope.remarks(), "command", command);
+  }
+
+  /** curl's arguments for an SMTP connection. */
+  private List<String> mailServer(ConnectionManager server) {
+    Map<String, String> settings = server.settings();
+    String host = "";
+    for (Map.Entry<String, String> property : server.expressions().entrySet()) {
+      SsisSyntax syntax = ExpressionParser.parse(property.getValue());
+      if (property.getKey().equals("SmtpServer")) {
+        host = Template.text("smtp server", syntax, scope);
+      } else if (property.getKey().equals("ConnectionString")) {
+        settings = pairs(Template.text("smtp connection", fixed(syntax), scope));
+        host = settings.getOrDefault("SmtpServer", "");
+      } else {
+        throw new Unsupported("an expression sets " + property.getKey() + " of its mail server");
+      }
+    }
+    if (!server.data().has("ConnectionString")
+        || (host.isEmpty() && !server.expressions().isEmpty())) {
+      throw new Unsupported("the settings of its mail server cannot be seen before it runs");
+    }
+    if (host.isEmpty()) {
+      Optional<String> stored = Optional.ofNullable(settings.get("SmtpServer"));
+      host = "${" + scope.parameter(server, "smtp server", DataType.TEXT, stored) + "}";
+    }
+    List<String> arguments = new ArrayList<>(List.of("smtp://" + host));
+    if (isOn(settings, "EnableSsl")) {
+      arguments.add("--ssl-reqd");
+    }
+    if (isOn(settings, "UseWindowsAuthentication")) {
+      arguments.addAll(List.of("--user", ":", "--login-options", "AUTH=NTLM"));
+      scope
+          .remarks()
+          .note(
+              "Mail signs in as the Windows user, which only curl on Windows can do. Elsewhere, replace --user : with --netrc.");
+    }
+    return arguments;
+  }
+
+  private static Map<String, String> pairs(String connectionString) {
+    Map<String, String> pairs = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    Stream.of(connectionString.split(";", -1))
+        .map(pair -> pair.split("=", 2))
+        .filter(pair -> pair.length == 2)
+        .forEach(pair -> pairs.put(pair[0].strip(), pair[1].strip()));
+    return pairs;
+  }
+
+  private static boolean isOn(Map<String, String> settings, String setting) {
+    String value = settings.getOrDefault(setting, "");
+    if (value.contains("${")) {
+      throw new Unsupported("an expression sets " + setting + " of its mail server");
+    }
+    return Xml.isTrue(value);
   }
 
   private List<String> message() {
@@ -151,11 +194,8 @@ record CommandTasks(TaskScope scope) {
   }
 
   /** A list has to be parted now, so a variable that holds all of it gives its stored value. */
-  private String fixedOrFilled(String label, SsisSyntax syntax) {
-    return Template.text(
-        label,
-        scope.fixedValue(syntax).<SsisSyntax>map(SsisSyntax.Text::new).orElse(syntax),
-        scope);
+  private SsisSyntax fixed(SsisSyntax syntax) {
+    return scope.fixedValue(syntax).<SsisSyntax>map(SsisSyntax.Text::new).orElse(syntax);
   }
 
   private SsisSyntax property(String name) {

@@ -30,11 +30,16 @@ public final class ControlFlow {
   private final Function<String, Optional<SsisPackage>> otherPackages;
   private final List<PipelineDraft> idle = new ArrayList<>();
   private final Set<Xml> convertedFlows = new HashSet<>();
-
-  /** What each task has become, in the order of conversion. */
-  private final List<ConvertedTask> history = new ArrayList<>();
-
+  private final AssignmentLog log = new AssignmentLog();
   private int conversions;
+
+  /**
+   * Where a task stands among the others.
+   *
+   * @param closing the file loop whose pass it ends, if it does
+   * @param following the task that runs whenever it has succeeded, and waits for no other
+   */
+  record Place(@Nullable PipelineDraft closing, Optional<Xml> following) {}
 
   /**
    * @param otherPackages gives the package in a file of that name, if it is imported too
@@ -47,7 +52,8 @@ public final class ControlFlow {
   /** The package as a stage that runs its parts in turn. */
   public PipelineDraft convert() {
     TaskScope scope = TaskScope.of(source);
-    List<ConvertedTask> work = executable(scope, new EventHandlers(this), null);
+    List<ConvertedTask> work =
+        executable(scope, new EventHandlers(this), new Place(null, Optional.empty()));
     if (!source.root().all("Configuration").isEmpty()) {
       note("Package configurations are not read: pass their values with -p or --params.");
     }
@@ -70,36 +76,31 @@ public final class ControlFlow {
     return conversions > MOST_CONVERSIONS;
   }
 
-  /**
-   * Converts a task or a container.
-   *
-   * @param closing the file loop whose pass the task ends, if it does
-   */
-  List<ConvertedTask> executable(
-      TaskScope scope, EventHandlers outer, @Nullable PipelineDraft closing) {
+  AssignmentLog log() {
+    return log;
+  }
+
+  /** Converts a task or a container. */
+  List<ConvertedTask> executable(TaskScope scope, EventHandlers outer, Place place) {
     conversions++;
     EventHandlers handlers = outer.within(scope);
     List<ConvertedTask> work = new ArrayList<>(handlers.beforeStart(scope));
-    TaskScope failed = afterFailure(scope);
-    List<ConvertedTask> own = convertOrMark(scope, handlers, closing);
-    work.addAll(PipelineDraft.handled(scope, own, handlers.afterFailure(failed)));
+    TaskScope before = scope.frozen();
+    int from = log.size();
+    List<ConvertedTask> own = convertOrMark(scope, handlers, place);
+    TaskScope failed = log.afterFailure(before, from, own);
+    work.addAll(
+        PipelineDraft.handled(scope, own, log.failing(() -> handlers.afterFailure(failed))));
+    if (scope.task().all("Executable").isEmpty()) {
+      log.add(before, scope);
+      work.addAll(handlers.afterChanges(before, scope));
+    }
     work.addAll(handlers.afterEnd(scope));
     scope.task().all("EventHandler").forEach(handler -> setAside(scope.enter(handler)));
     return work;
   }
 
-  /** The variables as they stand if a task that is about to run fails. */
-  static TaskScope afterFailure(TaskScope scope) {
-    TaskScope failed = scope.frozen();
-    Assignments.lose(
-        failed,
-        Assignments.inside(scope),
-        "what follows its failure reads %s, which is set inside it");
-    return failed;
-  }
-
-  private List<ConvertedTask> convertOrMark(
-      TaskScope scope, EventHandlers handlers, @Nullable PipelineDraft closing) {
+  private List<ConvertedTask> convertOrMark(TaskScope scope, EventHandlers handlers, Place place) {
     Xml task = scope.task();
     if (task.get("TransactionOption").equals("2")) {
       note("Each pipeline file commits by itself; in SSIS a transaction could span several tasks.");
@@ -108,11 +109,10 @@ public final class ControlFlow {
       List<ConvertedTask> work =
           switch (task.equals(source.root()) ? "STOCK:SEQUENCE" : type(task)) {
             case "STOCK:SEQUENCE" -> new Branches(this, scope, handlers, null).convert();
-            case "STOCK:FOREACHLOOP" -> new Loops(this, scope, handlers).forEach(history);
+            case "STOCK:FOREACHLOOP" -> new Loops(this, scope, handlers).forEach();
             case "STOCK:FORLOOP" -> new Loops(this, scope, handlers).counted();
             default -> {
-              List<? extends ConvertedTask> own = task(scope, closing);
-              history.addAll(own);
+              List<? extends ConvertedTask> own = task(scope, place);
               yield Stream.concat(computations().stream(), own.stream()).toList();
             }
           };
@@ -128,7 +128,7 @@ public final class ControlFlow {
     }
   }
 
-  private List<? extends ConvertedTask> task(TaskScope scope, @Nullable PipelineDraft closing) {
+  private List<? extends ConvertedTask> task(TaskScope scope, Place place) {
     Xml task = scope.task();
     return switch (task.data().tag()) {
       case "pipeline" -> {
@@ -138,13 +138,17 @@ public final class ControlFlow {
         }
         yield List.of(dataFlow(scope));
       }
-      case "SqlTaskData" -> SqlTask.convert(scope, history.size());
+      case "SqlTaskData" ->
+          task.data().has("AgentJobID")
+              ? List.of(new ServerTasks(scope).agentJob())
+              : SqlTask.convert(scope, place.following());
+      case "BulkInsertTaskData" -> List.of(new ServerTasks(scope).bulkInsert());
       case "ExpressionTask" -> {
-        Assignments.convert(scope);
+        Assignments.follow(task.data().get("Expression"), scope);
         yield List.of();
       }
       case "ExecutePackageTask" -> List.of(otherPackage(scope));
-      case "FileSystemData" -> new FileSystemTask(scope).convert(closing);
+      case "FileSystemData" -> new FileSystemTask(scope).convert(place.closing());
       case "ExecuteProcessData" -> List.of(new CommandTasks(scope).process());
       case "SendMailTaskData" -> List.of(new CommandTasks(scope).mail());
       default -> throw new Unsupported("Keyway has no such task");

@@ -14,7 +14,6 @@ public sealed interface ConvertedTask
     permits ConvertedTask.Statement,
         ConvertedTask.Action,
         ConvertedTask.Conditional,
-        ConvertedTask.Pass,
         ConvertedTask.OtherPackage,
         PipelineDraft {
   /**
@@ -22,6 +21,7 @@ public sealed interface ConvertedTask
    *
    * @param source {@code sql} or {@code file}
    * @param variables what it sets
+   * @param columns the name or number of each one's column; none if they take all, in order
    * @param clear the table that it empties, if it does nothing else
    */
   record Statement(
@@ -30,13 +30,21 @@ public sealed interface ConvertedTask
       String source,
       String text,
       List<String> variables,
+      Map<String, String> columns,
       SqlText.@Nullable Clear clear)
       implements ConvertedTask {
+    /** SQL that sets nothing. */
+    static Statement of(TaskScope scope, String connection, String sql) {
+      return new Statement(scope, connection, "sql", sql, List.of(), Map.of(), null);
+    }
+
     public Map<String, Object> toYaml() {
       Map<String, Object> entry = new LinkedHashMap<>();
       entry.put("connection", connection);
       entry.put(source, text);
-      if (!variables.isEmpty()) {
+      if (!columns.isEmpty()) {
+        entry.put("set", columns);
+      } else if (!variables.isEmpty()) {
         entry.put("set", variables.size() == 1 ? variables.get(0) : variables);
       }
       return entry;
@@ -64,9 +72,6 @@ public sealed interface ConvertedTask
           : new Conditional(condition, task);
     }
   }
-
-  /** One turn of a For Loop. */
-  record Pass(PipelineDraft body, String counter, long value) implements ConvertedTask {}
 
   /** The file of another imported package, with the values for its parameters. */
   record OtherPackage(String name, Map<String, String> parameters, Remarks remarks)

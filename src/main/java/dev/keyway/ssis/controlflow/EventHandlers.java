@@ -3,6 +3,7 @@ package dev.keyway.ssis.controlflow;
 import dev.keyway.ssis.expression.SsisSyntax;
 import dev.keyway.ssis.model.Unsupported;
 import dev.keyway.ssis.model.Xml;
+import dev.keyway.ssis.project.Condition;
 import dev.keyway.ssis.project.Meaning;
 import dev.keyway.ssis.project.TaskScope;
 import dev.keyway.ssis.project.Variable;
@@ -21,6 +22,7 @@ final class EventHandlers {
   private static final Set<String> FAILURES = Set.of("OnError", "OnTaskFailed");
   private static final String START = "OnPreExecute";
   private static final String END = "OnPostExecute";
+  private static final String CHANGE = "OnVariableValueChanged";
 
   /** The system variables that tell a handler of its event's source, with the source's settings. */
   private static final Map<String, String> SOURCE =
@@ -65,7 +67,7 @@ final class EventHandlers {
       if (xml.all("Executable").isEmpty()) {
         continue;
       }
-      if (FAILURES.contains(event) || event.equals(START) || event.equals(END)) {
+      if (FAILURES.contains(event) || Set.of(START, END, CHANGE).contains(event)) {
         own.add(
             new Handler(scope, xml, event, FAILURES.contains(event) && !variesByTask(scope, xml)));
       } else {
@@ -74,7 +76,11 @@ final class EventHandlers {
       }
     }
     own.addAll(outer);
-    return new EventHandlers(control, own);
+    EventHandlers all = new EventHandlers(control, own);
+    all.refuseChanges(
+        scope,
+        Variable.declaredBy(task).stream().filter(each -> !each.expression().isBlank()).toList());
+    return all;
   }
 
   private static boolean propagates(TaskScope handler) {
@@ -103,6 +109,49 @@ final class EventHandlers {
 
   List<ConvertedTask> afterEnd(TaskScope source) {
     return raise(source, handler -> handler.event().equals(END));
+  }
+
+  /** The handlers for each variable that a task has given another value, if it raises the event. */
+  List<ConvertedTask> afterChanges(TaskScope before, TaskScope after) {
+    List<ConvertedTask> work = new ArrayList<>();
+    for (Variable variable : Assignments.changed(before, after)) {
+      Predicate<Handler> hears = handler -> hearsOf(variable, handler);
+      if (handlers.stream().noneMatch(hears)) {
+        continue;
+      }
+      try {
+        TaskScope source = after.declarerOf(variable);
+        SsisSyntax value = new SsisSyntax.VariableReference(variable.fullName());
+        source.assign(
+            "System::VariableName",
+            new Meaning.Formula(new SsisSyntax.Text(variable.name()), source));
+        source.assign("System::VariableValue", new Meaning.Formula(value, after.frozen()));
+        Condition differs = Condition.differs(variable, before, after);
+        PipelineDraft.arrange(raise(source, hears))
+            .forEach(entry -> work.add(ConvertedTask.Conditional.of(differs, entry)));
+      } catch (Unsupported e) {
+        refuseChanges(after, List.of(variable));
+      }
+    }
+    return work;
+  }
+
+  /** Marks a task that changes variables in a way that no handler would hear of. */
+  void refuseChanges(TaskScope scope, List<Variable> variables) {
+    for (Variable variable : variables) {
+      if (handlers.stream().anyMatch(handler -> hearsOf(variable, handler))) {
+        control.refuse(
+            scope.task(), "its change of " + variable.fullName() + " sets off a handler");
+      }
+    }
+  }
+
+  /** The event starts at the container that declares the variable. */
+  private static boolean hearsOf(Variable variable, Handler handler) {
+    return variable.raisesEvent()
+        && handler.event().equals(CHANGE)
+        && (!handler.owner().variables().contains(variable)
+            || Variable.declaredBy(handler.owner().task()).contains(variable));
   }
 
   /** A task that fails also ends, so its OnPostExecute handlers follow those for the failure. */

@@ -6,14 +6,17 @@ import dev.keyway.ssis.controlflow.ConvertedTask.Action;
 import dev.keyway.ssis.expression.SsisSyntax;
 import dev.keyway.ssis.model.Unsupported;
 import dev.keyway.ssis.model.Xml;
-import dev.keyway.ssis.project.Meaning;
+import dev.keyway.ssis.project.Parameters;
 import dev.keyway.ssis.project.TaskScope;
 import dev.keyway.ssis.project.Template;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Converts a File System task into a file entry. */
 record FileSystemTask(TaskScope scope) {
+  private static final Pattern PLACEHOLDER = Pattern.compile("\\$\\{(\\w+)}");
+
   /**
    * @param closing the file loop whose pass the task ends, if it does
    */
@@ -49,13 +52,16 @@ record FileSystemTask(TaskScope scope) {
   private List<Action> move(@Nullable PipelineDraft closing) {
     String source = path("Source");
     String folder = path("Destination");
+    Parameters parameters = scope.owner().parameters();
     boolean isFixed =
-        scope.remarks().parameters().stream().noneMatch(scope.owner().parameters()::isComputed)
-            && scope.assigned().values().stream()
-                .noneMatch(
-                    meaning ->
-                        meaning instanceof Meaning.Slot slot
-                            && folder.contains("${" + slot.name() + "}"));
+        PLACEHOLDER
+                .matcher(folder)
+                .results()
+                .map(found -> found.group(1))
+                .allMatch(
+                    name ->
+                        parameters.declarations().containsKey(name) && !parameters.isComputed(name))
+            && scope.remarks().parameters().stream().noneMatch(parameters::isComputed);
     if (closing == null || !source.equals("${file}") || !isFixed) {
       return List.of(transfer("move", source, folder(folder)));
     }

@@ -1,18 +1,20 @@
 package dev.keyway.ssis.controlflow;
 
-import dev.keyway.ssis.model.DataType;
+import static java.util.Objects.requireNonNull;
+
 import dev.keyway.ssis.model.Unsupported;
 import dev.keyway.ssis.model.Xml;
-import dev.keyway.ssis.project.Meaning;
+import dev.keyway.ssis.project.Condition;
 import dev.keyway.ssis.project.TaskScope;
 import dev.keyway.ssis.project.Variable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
+import java.util.regex.Pattern;
 
-/** Converts a Foreach Loop or a For Loop, whose body becomes a file. */
+/** Converts a Foreach Loop or a For Loop, whose body becomes a file with {@code for_each}. */
 final class Loops {
+  private static final String CLOCK = ":run_started_local";
 
   private final ControlFlow control;
   private final TaskScope scope;
@@ -26,80 +28,93 @@ final class Loops {
     loop = new PipelineDraft(scope);
   }
 
-  /**
-   * @param history what the tasks before the loop have become
-   */
-  List<ConvertedTask> forEach(List<ConvertedTask> history) {
+  List<ConvertedTask> forEach() {
     Xml enumerator =
         scope.task().all("ForEachEnumerator").stream()
             .findFirst()
             .orElseThrow(() -> new Unsupported("it has no enumerator"));
-    TaskScope inside =
+    TaskScope enumerated =
         switch (enumerator.data().tag()) {
           case "ForEachFileEnumeratorProperties" ->
               FileLoop.start(scope.frozen(), enumerator, loop.forEach);
-          case "FEEADO" ->
-              QueryLoop.start(scope.frozen(), enumerator.data(), history, loop.forEach);
+          case "FEEADO" -> RowLoop.overResultSet(scope.frozen(), enumerator, loop.forEach);
+          case "FEENODELIST" -> RowLoop.overNodes(scope.frozen(), enumerator, loop.forEach);
           default ->
-              throw new Unsupported("it loops over something other than files or a result set");
+              throw new Unsupported(
+                  "it loops over something other than files, a result set or XML nodes");
         };
     List<ConvertedTask> work = new ArrayList<>(control.computations());
+    CarriedVariables carried = new CarriedVariables(scope);
+    List<Variable> changing = new ArrayList<>(Assignments.all(scope));
+    changing.removeAll(Assignments.changed(scope, enumerated));
+    carried.give(enumerated, changing);
     // A search of subfolders could find again what move_to has put into one.
     String files = String.valueOf(loop.forEach.getOrDefault("file", "**"));
-    if (body(inside, !files.contains("**"))) {
-      PipelineDraft file =
-          loop.wrapped().filter(only -> only.flow != null && only.forEach.isEmpty()).orElse(loop);
-      file.forEach.putAll(loop.forEach);
-      file.scope.remarks().addAll(scope.remarks());
-      work.add(file);
-    }
+    work.addAll(body(enumerated, carried, !files.contains("**")));
     return work;
   }
 
-  /** A For Loop runs its body's file once for each value of its counter. */
+  /** A For Loop becomes a {@code while}, which carries its counter. */
   List<ConvertedTask> counted() {
-    ForLoop counter = ForLoop.of(scope);
+    Xml task = scope.task();
+    if (task.propertyExpressions().keySet().stream()
+        .anyMatch(name -> name.endsWith("Expression"))) {
+      throw new Unsupported("an expression builds one of its own expressions");
+    }
+    Assignments.follow(task.get("InitExpression"), scope);
+    CarriedVariables carried = new CarriedVariables(scope);
     TaskScope inside = scope.frozen().looping(Objects.toString(scope.loopFolder(), ""));
-    String name =
-        inside.parameter(scope.task(), counter.variable().name(), DataType.INT, Optional.empty());
-    inside.assigned().put(counter.variable(), new Meaning.Slot(name, Meaning.Origin.GIVEN));
-    return body(inside, false)
-        ? counter.values().stream()
-            .<ConvertedTask>map(value -> new ConvertedTask.Pass(loop, name, value))
-            .toList()
-        : List.of();
+    carried.give(inside, Assignments.all(scope));
+    Condition test = Condition.of(task.get("EvalExpression"), inside);
+    scope.remarks().addAll(test.remarks());
+    loop.forEach.put("while", test.sql().text());
+    List<ConvertedTask> work = body(inside, carried, false);
+    checkEnds(test.sql().text(), carried);
+    return work;
   }
 
-  /**
-   * Converts the tasks, and returns whether they do anything. No pass sees what another assigns.
-   */
-  private boolean body(TaskScope inside, boolean mayMove) {
-    List<Variable> carried =
-        Assignments.inside(scope).stream()
-            .filter(
-                variable ->
-                    Objects.equals(inside.assigned().get(variable), scope.assigned().get(variable)))
-            .toList();
-    Assignments.lose(
-        inside,
-        carried,
-        "it carries %s from one "
-            + (loop.forEach.containsKey("file") ? "file" : "pass")
-            + " to the next");
+  /** The clock stands still during a run, so a loop must have something else that ends it. */
+  private static void checkEnds(String test, CarriedVariables carried) {
+    List<String> steps = new ArrayList<>();
+    carried
+        .settings()
+        .forEach(
+            (name, values) -> {
+              if (Pattern.compile(":" + name + "\\b").matcher(test).find()
+                  && !Objects.equals(values.get("next"), ":" + name)) {
+                steps.add(requireNonNull(values.get("next")));
+              }
+            });
+    if (steps.stream().allMatch(next -> next.contains(CLOCK))) {
+      throw new Unsupported("nothing but the clock can change its condition");
+    }
+  }
+
+  /** Converts the tasks, and gives the loop's file unless they do nothing. */
+  private List<ConvertedTask> body(TaskScope inside, CarriedVariables carried, boolean mayMove) {
+    int from = control.log().size();
+    control.log().add(scope, inside);
+    handlers.refuseChanges(scope, Assignments.own(scope));
     List<ConvertedTask> body =
         new Branches(control, inside, handlers, mayMove ? loop : null).convert();
-    List<Variable> changed =
-        inside.assigned().keySet().stream()
-            .filter(
-                variable ->
-                    !Objects.equals(
-                        inside.assigned().get(variable), scope.assigned().get(variable)))
-            .toList();
-    Assignments.lose(scope, changed, "a task after it reads %s, which is set inside it");
-    if (body.isEmpty() && scope.owner().remarks().unsupported().isEmpty()) {
-      control.refuse(scope.task(), "it has no task that does anything");
+    Assignments.follow(scope.task().get("AssignExpression"), inside);
+    carried.endPass(inside);
+    carried.give(
+        scope,
+        Assignments.changed(scope, inside).stream().filter(scope.variables()::contains).toList());
+    if (body.isEmpty()) {
+      if (scope.owner().remarks().unsupported().isEmpty()) {
+        control.refuse(scope.task(), "it has no task that does anything");
+      }
+      return List.of();
     }
     loop.runs(body);
-    return !body.isEmpty();
+    PipelineDraft file =
+        loop.wrapped().filter(only -> only.flow != null && only.forEach.isEmpty()).orElse(loop);
+    file.forEach.putAll(loop.forEach);
+    file.scope.remarks().addAll(scope.remarks());
+    file.carried = carried;
+    control.log().enclose(from, file);
+    return List.of(file);
   }
 }

@@ -19,6 +19,7 @@ public final class PipelineDraft implements ConvertedTask {
   public final List<Statement> after = new ArrayList<>();
   public final List<ConvertedTask> onFailure = new ArrayList<>();
   public final Map<String, Object> forEach = new LinkedHashMap<>();
+  public @Nullable CarriedVariables carried;
   public @Nullable DataFlow flow;
 
   PipelineDraft(TaskScope scope) {
@@ -65,7 +66,7 @@ public final class PipelineDraft implements ConvertedTask {
   /** Whether its own file names a connection. */
   public boolean isConnected() {
     return (flow != null && flow.isConnected())
-        || forEach.containsKey("query")
+        || forEach.containsKey("connection")
         || entries()
             .map(entry -> entry instanceof Conditional conditional ? conditional.task() : entry)
             .anyMatch(Statement.class::isInstance);

@@ -4,7 +4,6 @@ import static dev.keyway.data.KeywayException.quote;
 
 import dev.keyway.ssis.controlflow.ConvertedTask.Statement;
 import dev.keyway.ssis.expression.ExpressionParser;
-import dev.keyway.ssis.expression.SqlExpression;
 import dev.keyway.ssis.expression.SsisSyntax;
 import dev.keyway.ssis.model.Unsupported;
 import dev.keyway.ssis.model.Xml;
@@ -17,28 +16,24 @@ import dev.keyway.ssis.project.Template;
 import dev.keyway.ssis.project.Variable;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 
 /** Converts an Execute SQL task. */
 final class SqlTask {
   private final TaskScope scope;
   private final Xml data;
   private final String connection;
-  private final int position;
 
   /** The T-SQL variable that stands for each output parameter, with the variable that it sets. */
   private final Map<String, Variable> outputs = new LinkedHashMap<>();
 
   private final StringBuilder declarations = new StringBuilder();
 
-  private SqlTask(TaskScope scope, int position) {
-    this.position = position;
+  private SqlTask(TaskScope scope) {
     this.scope = scope;
     this.data = scope.task().data();
     ConnectionManager manager = scope.owner().manager(data.get("Connection"));
@@ -48,18 +43,18 @@ final class SqlTask {
   /**
    * One statement, or one for each table that the task empties.
    *
-   * @param position how many entries have been converted so far
+   * @param following the task that runs whenever this one has succeeded, and waits for no other
    */
-  static List<Statement> convert(TaskScope scope, int position) {
+  static List<? extends ConvertedTask> convert(TaskScope scope, Optional<Xml> following) {
     if (!TaskOrder.isSql(scope.task())) {
       throw new Unsupported("Keyway has no such task");
     }
-    return new SqlTask(scope, position).statements();
+    return new SqlTask(scope).statements(following);
   }
 
-  private List<Statement> statements() {
+  private List<? extends ConvertedTask> statements(Optional<Xml> following) {
     for (String property : scope.task().propertyExpressions().keySet()) {
-      if (!property.matches("(?i)SqlStatementSource|Disable|Description")) {
+      if (!property.matches("(?i)SqlStatementSource|Disable|TimeOut")) {
         throw new Unsupported("an expression sets its property " + quote(property));
       }
     }
@@ -74,9 +69,11 @@ final class SqlTask {
         throw new Unsupported("it exchanges variables with SQL in a file");
       }
       String path = scope.owner().manager(data.get("SqlStatementSource")).path(scope);
-      return List.of(new Statement(scope, connection, "file", path, List.of(), null));
+      return List.of(new Statement(scope, connection, "file", path, List.of(), Map.of(), null));
     }
     String sql = Passwords.refuseInSql(bound(SqlText.tidy(text())));
+    // A result that goes into an output parameter's variable has the last word.
+    results.forEach(binding -> outputs.values().remove(variable(binding)));
     if (!outputs.isEmpty()) {
       if (!results.isEmpty() || !SqlText.isPlainBatch(sql)) {
         throw new Unsupported(
@@ -84,17 +81,24 @@ final class SqlTask {
       }
       return setting(
           declarations + sql + "\nSELECT " + String.join(", ", outputs.keySet()),
-          outputs.values().stream().map(this::assign).toList());
+          outputs.values().stream().map(this::assign).toList(),
+          Map.of());
     }
     if (!results.isEmpty()) {
-      return result.endsWith("Rowset") ? rows(sql, results.get(0)) : singleRow(sql, results);
+      return result.endsWith("Rowset")
+          ? new ResultSets(
+                  Statement.of(scope, connection, declarations + sql), variable(results.get(0)))
+              .convert(following)
+          : singleRow(declarations + sql, results);
     }
     List<SqlText.Clear> clears = SqlText.clears(sql);
     if (clears.isEmpty()) {
-      return sql.isEmpty() ? List.of() : setting(sql, List.of());
+      return sql.isEmpty() ? List.of() : List.of(Statement.of(scope, connection, sql));
     }
     return clears.stream()
-        .map(clear -> new Statement(scope, connection, "sql", clear.sql(), List.of(), clear))
+        .map(
+            clear ->
+                new Statement(scope, connection, "sql", clear.sql(), List.of(), Map.of(), clear))
         .toList();
   }
 
@@ -158,46 +162,25 @@ final class SqlTask {
     return name;
   }
 
-  /** A query waits for its loop. Anything else may have an effect, so it runs here. */
-  private List<Statement> rows(String sql, Xml result) {
-    scope.assign(result.get("DtsVariableName"), new Meaning.Rows(scope, connection, sql, position));
-    return SqlText.isQuery(sql) ? List.of() : setting(sql, List.of());
-  }
-
-  /** {@code set} takes a row's columns in order, so each binding needs its column's position. */
+  /** A list of variables is enough if they take all the columns that the SQL shows, in order. */
   private List<Statement> singleRow(String sql, List<Xml> results) {
-    List<String> columns =
-        SqlText.selectedColumns(sql).stream().map(name -> name.toLowerCase(Locale.ROOT)).toList();
-    int width = columns.isEmpty() ? results.size() : columns.size();
-    Map<Integer, Variable> byPosition = new HashMap<>();
+    List<String> selected = SqlText.selectedColumns(sql);
+    Map<String, String> columns = new LinkedHashMap<>();
+    boolean isInOrder = selected.size() == results.size();
     for (Xml result : results) {
-      String column = result.get("ResultName").toLowerCase(Locale.ROOT);
-      int index =
-          column.matches("\\d{1,4}")
-              ? Integer.parseInt(column)
-              : width == 1 ? 0 : columns.indexOf(column);
-      if (index < 0 || index >= width || byPosition.put(index, variable(result)) != null) {
-        return byName(sql, results);
-      }
+      String column = result.get("ResultName");
+      int place = columns.size();
+      boolean isNumber = column.matches("\\d{1,4}");
+      isInOrder =
+          isInOrder
+              && (isNumber
+                  ? Integer.parseInt(column) == place
+                  : selected.size() == 1 || selected.get(place).equalsIgnoreCase(column));
+      columns.put(
+          assign(variable(result)),
+          isNumber ? String.valueOf(Integer.parseInt(column) + 1) : column);
     }
-    List<String> names = new ArrayList<>();
-    for (int i = 0; i < width; i++) {
-      Variable variable = byPosition.get(i);
-      names.add(variable == null ? scope.owner().parameters().newName("unused") : assign(variable));
-    }
-    return setting(sql, names);
-  }
-
-  private List<Statement> byName(String sql, List<Xml> results) {
-    List<String> columns = results.stream().map(result -> result.get("ResultName")).toList();
-    if (!SqlText.canBeSubquery(sql) || columns.stream().anyMatch(name -> name.matches("\\d+"))) {
-      throw new Unsupported(
-          "the order of the columns that set its variables cannot be seen in its SQL");
-    }
-    String list = columns.stream().map(SqlExpression::identifier).collect(Collectors.joining(", "));
-    return setting(
-        "SELECT %s FROM (\n%s\n) AS result".formatted(list, sql),
-        results.stream().map(this::variable).map(this::assign).toList());
+    return setting(sql, List.copyOf(columns.keySet()), isInOrder ? Map.of() : columns);
   }
 
   private Variable variable(Xml result) {
@@ -211,7 +194,7 @@ final class SqlTask {
     return name;
   }
 
-  private List<Statement> setting(String sql, List<String> variables) {
-    return List.of(new Statement(scope, connection, "sql", sql, variables, null));
+  private List<Statement> setting(String sql, List<String> variables, Map<String, String> columns) {
+    return List.of(new Statement(scope, connection, "sql", sql, variables, columns, null));
   }
 }

@@ -8,6 +8,7 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 
@@ -75,6 +76,17 @@ final class TaskOrder {
 
   List<Constraint> into(Xml task) {
     return constraints.stream().filter(constraint -> constraint.to().equals(task)).toList();
+  }
+
+  /** The task that runs whenever this one has succeeded, if the two have no other constraint. */
+  Optional<Xml> following(Xml task) {
+    List<Constraint> out = constraints.stream().filter(each -> each.from().equals(task)).toList();
+    return out.stream()
+        .filter(only -> out.size() == 1 && !only.onFailure() && !only.hasExpression())
+        .map(Constraint::to)
+        .filter(next -> into(next).size() == 1 && !next.flag("Disabled"))
+        .filter(next -> !next.propertyExpressions().containsKey("Disable"))
+        .findFirst();
   }
 
   boolean hasFailureBranch(Xml task) {

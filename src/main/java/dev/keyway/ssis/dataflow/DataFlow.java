@@ -53,7 +53,7 @@ public final class DataFlow {
 
   private record Use(String connection, String tableOrSql) {}
 
-  private DataFlow(TaskScope scope) {
+  DataFlow(TaskScope scope) {
     this.scope = scope;
     this.graph = new ComponentGraph(scope.task());
   }
@@ -135,6 +135,9 @@ public final class DataFlow {
       case CONDITIONAL_SPLIT -> Splits.convert(this, component);
       case UNION -> Unions.convert(this, component);
       case MULTICAST -> component.outputs().forEach(output -> give(output, input(component)));
+      case DISTRIBUTOR -> distribute(component);
+      case ROW_SAMPLING -> Samplings.rows(this, component);
+      case PERCENTAGE_SAMPLING -> Samplings.percentage(this, component);
       case ROW_COUNT -> count(component);
       case SORT -> Groupings.sort(this, component);
       case AGGREGATE -> Groupings.aggregate(this, component);
@@ -146,10 +149,19 @@ public final class DataFlow {
       case UNPIVOT -> Pivots.unpivot(this, component);
       case RAW_SOURCE -> RawFiles.source(this, component);
       case RAW_DESTINATION -> RawFiles.destination(this, component);
+      case RECORDSET_DESTINATION -> Recordsets.destination(this, component);
       case XML_SOURCE -> XmlSource.convert(this, component);
       case SCRIPT -> ScriptComponent.convert(this, component);
       case OTHER -> throw new Unsupported("Keyway has no such step");
     }
+  }
+
+  /** It may send any row to any output, and Keyway needs no copies of steps to work in parallel. */
+  private void distribute(Component component) {
+    component.outputs().stream()
+        .filter(graph::isConnected)
+        .findFirst()
+        .ifPresent(output -> give(output, input(component)));
   }
 
   private void count(Component component) {
@@ -300,7 +312,12 @@ public final class DataFlow {
 
   /** Records a table that the flow reads, or SQL that it runs, and returns it. */
   String uses(Component component, String tableOrSql) {
-    uses.add(new Use(connection(component), Passwords.refuseInSql(tableOrSql)));
+    return uses(connection(component), tableOrSql);
+  }
+
+  String uses(String connection, String tableOrSql) {
+    connected = true;
+    uses.add(new Use(connection, Passwords.refuseInSql(tableOrSql)));
     return tableOrSql;
   }
 

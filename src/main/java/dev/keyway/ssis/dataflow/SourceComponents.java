@@ -21,17 +21,21 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Converts the OLE DB, ADO.NET, ODBC and Excel sources. */
 final class SourceComponents {
   private static final Pattern MAPPING = Pattern.compile("\"[^\"]*\"\\s*,([^;]+)");
+  private static final Pattern RANGE =
+      Pattern.compile("(.+\\$)'?([A-Za-z]{1,3}(\\d{0,7}):[A-Za-z]{1,3}\\d*)[\\]'`]*");
 
   private SourceComponents() {}
 
   static void convert(DataFlow flow, Component component) {
     boolean excel = component.isExcel(flow.scope());
-    Map<String, Object> read = excel ? sheet(flow, component) : database(flow, component);
+    SheetQuery query = excel ? sheetQuery(flow, component) : SheetQuery.of("");
+    Map<String, Object> read = excel ? sheet(flow, component, query) : database(flow, component);
     Xml output = component.output();
     PathRows rows = new PathRows("");
     for (Xml external : output.all("externalMetadataColumn")) {
@@ -45,7 +49,7 @@ final class SourceComponents {
       DataType stored = DataType.ofColumn(Component.external(output, column).orElse(column));
       rows.define(Component.lineage(column), name, type, Set.of());
       if (excel && !stored.is(Kind.TEXT) && flow.graph().isUsed(column)) {
-        types.put(name, stored.keywayName());
+        types.put(query.column(name), stored.keywayName());
       }
       if (stored.kind() != type.kind() && flow.graph().isUsed(column)) {
         SqlExpression value = SqlExpression.column(new FlowColumn(name, stored));
@@ -60,6 +64,7 @@ final class SourceComponents {
           "A cell that does not convert fails the run; SSIS read it as NULL or redirected it.");
     }
     rows = flow.steps().start(component.name(), "read", rows, read);
+    rows = query.apply(flow, component.name(), rows);
     flow.give(output, flow.steps().derive(component.name() + " types", rows, converted));
   }
 
@@ -113,17 +118,23 @@ final class SourceComponents {
     return SqlText.bind(sql, values);
   }
 
-  private static Map<String, Object> sheet(DataFlow flow, Component component) {
+  private static SheetQuery sheetQuery(DataFlow flow, Component component) {
+    return query(flow, component)
+        .map(SheetQuery::parse)
+        .orElseGet(() -> SheetQuery.of(table(flow, component)));
+  }
+
+  private static Map<String, Object> sheet(DataFlow flow, Component component, SheetQuery query) {
     ConnectionManager manager = component.manager(flow.scope());
-    Optional<String> query = query(flow, component).map(sql -> sql.replaceAll("`([^`]*)`", "[$1]"));
-    String table =
-        query.isEmpty()
-            ? table(flow, component)
-            : SqlText.plainTable(query.get())
-                .orElseThrow(() -> new Unsupported("it queries the workbook with SQL"));
+    Matcher range = RANGE.matcher(query.table());
+    boolean isRange = range.matches();
+    int firstRow = isRange && !range.group(3).isEmpty() ? Integer.parseInt(range.group(3)) : 1;
     Map<String, Object> read = new LinkedHashMap<>();
     read.put("file", manager.path(flow.scope()));
-    read.put("sheet", sheetName(table, flow));
+    read.put("sheet", sheetName(isRange ? range.group(1) : query.table(), flow));
+    if (isRange) {
+      read.put("cells", range.group(2));
+    }
     // To SSIS, the word NULL is text.
     read.put("null_values", List.of());
     List<String> names =
@@ -133,12 +144,14 @@ final class SourceComponents {
     boolean header = hasHeader(manager);
     // The driver calls a column without a header F2, and respells a dot as # and brackets as ().
     if (!header || names.stream().anyMatch(name -> name.matches("(?s)F\\d+|.*[#(].*|.{64}"))) {
-      if (query.isEmpty() || SqlText.wholeTable(query.get()).isPresent()) {
-        read.putAll(header ? Map.of("header_row", 1) : Map.of());
+      if (query.columns().isEmpty()) {
+        read.putAll(header ? Map.of("header_row", firstRow) : Map.of());
         read.put("columns", names);
       } else if (!header) {
         throw new Unsupported("it picks columns with SQL from a sheet that has no header");
       }
+    } else if (isRange) {
+      read.put("header_row", firstRow);
     }
     return read;
   }

@@ -164,8 +164,7 @@ public record Component(Xml xml, ComponentKind kind, Map<String, String> express
             expression == null
                 ? new SsisSyntax.VariableReference(xml.get("OpenRowsetVariable"))
                 : ExpressionParser.parse(expression);
-        return Template.setting(syntax, scope)
-            .orElseThrow(() -> new Unsupported("an expression computes its table's name"));
+        return Template.text(name() + " table", syntax, scope);
       }
       if (!xml.get(property).isBlank()) {
         return xml.get(property);

@@ -6,14 +6,23 @@ import java.util.stream.Stream;
 
 /** The data flow components that convert. */
 public enum ComponentKind {
-  SOURCE("oledbsource", "excelsource", "datareadersourceadapter", "adonetsource", "ssisodbcsrc"),
+  SOURCE(
+      "oledbsource",
+      "excelsource",
+      "datareadersourceadapter",
+      "adonetsource",
+      "ssisodbcsrc",
+      "odbcsource",
+      "ssisoraclesrc",
+      "oraclesource"),
   FLAT_FILE_SOURCE("flatfilesource"),
   DESTINATION(
       "oledbdestination",
       "exceldestination",
       "adonetdestination",
       "sqlserverdestination",
-      "ssisodbcdst"),
+      "ssisodbcdst",
+      "odbcdestination"),
   FLAT_FILE_DESTINATION("flatfiledestination"),
   COMMAND("oledbcommand"),
   LOOKUP("lookup"),
@@ -26,6 +35,9 @@ public enum ComponentKind {
   CONDITIONAL_SPLIT("conditionalsplit"),
   UNION("unionall", "merge"),
   MULTICAST("multicast"),
+  DISTRIBUTOR("bdd", "balanceddatadistributor"),
+  ROW_SAMPLING("rowsampling"),
+  PERCENTAGE_SAMPLING("pctsampling", "percentagesampling"),
   ROW_COUNT("rowcount"),
   SORT("sort"),
   MERGE_JOIN("mergejoin"),
@@ -37,6 +49,7 @@ public enum ComponentKind {
   UNPIVOT("unpivot"),
   RAW_SOURCE("rawsource"),
   RAW_DESTINATION("rawdestination"),
+  RECORDSET_DESTINATION("recordsetdestination"),
   XML_SOURCE("xmlsourceadapter"),
   SCRIPT("scriptcomponenthost"),
   OTHER;
@@ -57,7 +70,7 @@ public enum ComponentKind {
     }
     // Each release has its own GUIDs and each language its own titles; properties never change.
     String contact = component.get("contactInfo");
-    if (!contact.isBlank() && !contact.contains("Microsoft")) {
+    if (!contact.isBlank() && !contact.matches("(?s).*(Microsoft|by Attunity).*")) {
       return OTHER;
     }
     ComponentKind kind = byProperties(component);
@@ -108,8 +121,8 @@ public enum ComponentKind {
     if (component.has("SqlCommand") && component.has("CommandTimeout") && !inputs.isEmpty()) {
       return COMMAND;
     }
-    if (component.has("VariableName") && !inputs.isEmpty() && !outputs.isEmpty()) {
-      return ROW_COUNT;
+    if (component.has("VariableName") && !inputs.isEmpty()) {
+      return outputs.isEmpty() ? RECORDSET_DESTINATION : ROW_COUNT;
     }
     boolean copies =
         inputs.size() == 1

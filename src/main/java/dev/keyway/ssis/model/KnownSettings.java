@@ -25,7 +25,8 @@ public final class KnownSettings {
       InferredMemberIndicator InsertMethod JoinType KeyScale Keys LobChunkSize MatchIndexName MatchIndexOptions
       MaxBuffersPerInput MaxInsertCommitSize MaxMemoryUsage MaxMemoryUsage64 MaxOutputMatchesPerInput MaximumThreads
       MinSimilarity NoMatchBehavior NoMatchCachePercentage NumKeyColumns OpenRowset OpenRowsetVariable Overwrite
-      ParameterMap ParameterMapping PassThroughUnmatchedPivotKeys ReferenceMetadataXml ReferenceTableName RetainNulls
+      ParameterMap ParameterMapping PrefetchCount SamplingSeed SamplingValue
+      PassThroughUnmatchedPivotKeys ReferenceMetadataXml ReferenceTableName RetainNulls
       SqlCommand SqlCommandParam SqlCommandVariable StatementTimeout TableName TableOrViewName Timeout TransactionSize
       TreatDuplicateKeysAsError TreatNullsAsEqual UpdateChangingAttributeHistory UseBulkInsertWhenPossible
       UseInlineSchema UserComponentTypeName VariableName WarmCaches WriteOption XMLData XMLDataVariable

@@ -16,6 +16,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import javax.xml.XMLConstants;
 import javax.xml.parsers.ParserConfigurationException;
 import javax.xml.parsers.SAXParserFactory;
@@ -149,16 +150,25 @@ public final class Xml {
     return found;
   }
 
-  /** The first element with this tag at any depth below this one. */
-  public Optional<Xml> find(String descendantTag) {
+  /** The elements with this tag at any depth below this one, in the file's order. */
+  public Stream<Xml> descendants(String descendantTag) {
+    List<Xml> found = new ArrayList<>();
+    gather(descendantTag, found);
+    return found.stream();
+  }
+
+  private void gather(String descendantTag, List<Xml> found) {
     for (Xml child : children) {
-      Optional<Xml> found =
-          child.tag.equals(descendantTag) ? Optional.of(child) : child.find(descendantTag);
-      if (found.isPresent()) {
-        return found;
+      if (child.tag.equals(descendantTag)) {
+        found.add(child);
       }
+      child.gather(descendantTag, found);
     }
-    return Optional.empty();
+  }
+
+  /** The first of those. */
+  public Optional<Xml> find(String descendantTag) {
+    return descendants(descendantTag).findFirst();
   }
 
   /** What a task, a connection manager or an enumerator keeps in its own ObjectData. */
@@ -177,6 +187,8 @@ public final class Xml {
         expressions.put(expression.get("Name"), expression.text());
       }
     }
+    // These only label an object, or say when the designer's checks are made.
+    expressions.keySet().removeIf(property -> property.matches("Name|Description|DelayValidation"));
     return expressions;
   }
 

@@ -29,6 +29,20 @@ public record Condition(List<SqlExpression> terms, Remarks remarks) {
     return new Condition(List.of(Casts.strict(remarks).convert(value, DataType.BOOLEAN)), remarks);
   }
 
+  /** That a variable has another value than it had. */
+  public static Condition differs(Variable variable, TaskScope before, TaskScope after) {
+    Remarks remarks = new Remarks();
+    SqlExpression test =
+        after
+            .value(variable, remarks)
+            .infix(
+                "IS DISTINCT FROM",
+                SqlExpression.COMPARISON,
+                before.value(variable, remarks),
+                DataType.BOOLEAN);
+    return new Condition(List.of(test), remarks);
+  }
+
   public boolean isAlways() {
     return terms.isEmpty();
   }

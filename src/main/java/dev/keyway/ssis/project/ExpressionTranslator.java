@@ -130,7 +130,16 @@ public final class ExpressionTranslator {
           sql(same, scope.at(choice.then())),
           sql(same, scope.at(choice.otherwise())));
     }
-    Meaning.Slot slot = (Meaning.Slot) meaning;
+    if (meaning instanceof Meaning.Latest latest) {
+      List<SqlExpression> values = new ArrayList<>();
+      latest.slots().forEach(slot -> values.add(slot(slot.get(), variable)));
+      values.add(sql(new SsisSyntax.VariableReference(name), scope.at(latest.before())));
+      return SqlExpression.call("COALESCE", variable.type(), values.toArray(SqlExpression[]::new));
+    }
+    return slot((Meaning.Slot) meaning, variable);
+  }
+
+  private static SqlExpression slot(Meaning.Slot slot, Variable variable) {
     // A query's value has its column's type, and T-SQL has no column for TRUE but a number.
     boolean mayBeNumber = slot.origin() == Meaning.Origin.RUN && variable.type().is(Kind.BOOLEAN);
     return SqlExpression.constant(

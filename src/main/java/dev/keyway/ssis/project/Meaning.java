@@ -1,6 +1,10 @@
 package dev.keyway.ssis.project;
 
 import dev.keyway.ssis.expression.SsisSyntax;
+import dev.keyway.ssis.model.Remarks;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
 
 /** What an SSIS variable stands for at one point of the control flow. */
 public sealed interface Meaning {
@@ -13,12 +17,27 @@ public sealed interface Meaning {
   /** The value that a task gave it if that task ran, and otherwise the one that it had. */
   record Choice(Condition condition, TaskScope then, TaskScope otherwise) implements Meaning {}
 
+  /** A value that a loop carries from pass to pass, which it does only if the slot is asked for. */
+  record Carried(Supplier<Slot> slot) implements Meaning {}
+
   /**
-   * A full result set, whose query is put off until a loop goes through its rows.
+   * The value after a failure, which may have come before or after any of some assignments. A slot
+   * that was not reached is NULL.
    *
-   * @param position how many entries had been converted when SSIS would have run the query
+   * @param slots the latest first
    */
-  record Rows(TaskScope scope, String connection, String query, int position) implements Meaning {}
+  record Latest(List<Supplier<Slot>> slots, TaskScope before) implements Meaning {}
+
+  /**
+   * A full result set or a recordset.
+   *
+   * @param source the settings with which {@code for_each} gets its rows
+   * @param remarks what those need
+   */
+  record Rows(Map<String, Object> source, Remarks remarks) implements Meaning {}
+
+  /** A variable inside its own expression. */
+  record Evaluating() implements Meaning {}
 
   /** A value that no pipeline variable holds here. Reading it puts the mark on the package. */
   record Lost(String mark) implements Meaning {}

@@ -2,7 +2,6 @@ package dev.keyway.ssis.project;
 
 import static dev.keyway.data.KeywayException.quote;
 
-import dev.keyway.data.Type.Kind;
 import dev.keyway.io.Secret;
 import dev.keyway.ssis.expression.ExpressionParser;
 import dev.keyway.ssis.expression.SqlExpression;
@@ -21,6 +20,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,6 +55,19 @@ public record TaskScope(
         owner, executable, visible, locale.within(executable), assigned, new Remarks(), loopFolder);
   }
 
+  /** A copy of these variables, as the scope of the container that declares one of them. */
+  public TaskScope declarerOf(Variable variable) {
+    Xml container =
+        owner
+            .root()
+            .descendants("Executable")
+            .filter(each -> Variable.declaredBy(each).contains(variable))
+            .findFirst()
+            .orElse(owner.root());
+    return new TaskScope(
+        owner, container, variables, locale, new HashMap<>(assigned), remarks, loopFolder);
+  }
+
   public TaskScope looping(String folder) {
     return new TaskScope(owner, task, variables, locale, assigned, remarks, folder);
   }
@@ -84,29 +97,37 @@ public record TaskScope(
     return copy;
   }
 
-  /** A variable with the expression's value; for a path, with forward slashes. */
-  Slot compute(String label, SsisSyntax syntax, boolean isPath) {
+  /**
+   * A variable that an entry works out before this task.
+   *
+   * @param translation gives its expression, and reports to the remarks that it is given
+   */
+  Slot compute(String label, Function<Remarks, SqlExpression> translation) {
     Remarks own = new Remarks();
-    SqlExpression value = ExpressionTranslator.translate(syntax, reportingTo(own));
-    if (own.parameters().stream().anyMatch(Secret::isCalled)) {
-      throw new Unsupported("an expression computes with a password");
-    }
-    if (value.text().contains("'\\'") && inLoop()) {
-      own.note(
-          "An expression in a loop has a backslash, which a file's path holds only on Windows.");
-    }
-    if (isPath && value.type().is(Kind.TEXT)) {
-      value =
-          SqlExpression.call(
-              "REPLACE",
-              DataType.TEXT,
-              value,
-              SqlExpression.string("\\"),
-              SqlExpression.string("/"));
-    }
+    SqlExpression value = checked(translation.apply(own), own);
     String name = owner.parameters().compute(label, value, own);
     remarks.use(name);
     return new Slot(name, Origin.RUN);
+  }
+
+  /** The expression for a variable's value here. What it needs is added to some remarks. */
+  public SqlExpression value(Variable variable, Remarks needs) {
+    Remarks own = new Remarks();
+    SsisSyntax reference = new SsisSyntax.VariableReference(variable.fullName());
+    SqlExpression value = checked(ExpressionTranslator.translate(reference, reportingTo(own)), own);
+    needs.addAll(own);
+    return value;
+  }
+
+  private SqlExpression checked(SqlExpression value, Remarks own) {
+    if (own.parameters().stream().anyMatch(Secret::isCalled)) {
+      throw new Unsupported("an expression computes with a password");
+    }
+    if (inLoop() && value.text().replace("'\\', '/')", "").contains("'\\'")) {
+      own.note(
+          "An expression in a loop has a backslash, which a file's path holds only on Windows.");
+    }
+    return value;
   }
 
   /** Marks the package as not converted, if this scope is inside a loop. */
@@ -148,7 +169,7 @@ public record TaskScope(
     throw new Unsupported("the variable " + quote(reference) + " is not declared");
   }
 
-  /** A slot, a formula or a choice. */
+  /** A slot, a formula, a choice or the latest of some slots. */
   Meaning meaning(Variable variable) {
     Meaning meaning = assigned.get(variable);
     if (variable.holdsPassword() && !(meaning instanceof Slot)) {
@@ -160,8 +181,16 @@ public record TaskScope(
           parameter(variable, variable.name(), variable.type(), Optional.of(setting)),
           Origin.GIVEN);
     }
+    if (meaning instanceof Meaning.Evaluating) {
+      throw ExpressionTranslator.tooLarge();
+    }
     if (!variable.expression().isBlank()) {
-      return new Formula(ExpressionParser.parse(variable.expression()), this);
+      TaskScope inside = frozen();
+      inside.assigned.put(variable, new Meaning.Evaluating());
+      return new Formula(ExpressionParser.parse(variable.expression()), inside);
+    }
+    if (meaning instanceof Meaning.Carried carried) {
+      return carried.slot().get();
     }
     if (meaning instanceof Meaning.Rows) {
       throw new Unsupported("it reads a whole result set from a variable");

@@ -5,11 +5,13 @@ import dev.keyway.ssis.model.DataType;
 import dev.keyway.ssis.model.Xml;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 
 /**
  * A variable or parameter as the package declares it.
  *
  * @param expression what it is evaluated from, or empty
+ * @param raisesEvent whether a change sets off OnVariableValueChanged
  * @param required whether its stored value may not be used
  */
 public record Variable(
@@ -19,11 +21,12 @@ public record Variable(
     DataType type,
     String value,
     String expression,
+    boolean raisesEvent,
     boolean sensitive,
     boolean required) {
 
   /** The variables and parameters that a package, a container or a task declares. */
-  static List<Variable> declaredBy(Xml executable) {
+  public static List<Variable> declaredBy(Xml executable) {
     List<Variable> variables = new ArrayList<>();
     for (Xml variable : executable.all("Variable")) {
       Xml value = variable.find("VariableValue").orElse(variable);
@@ -34,7 +37,8 @@ public record Variable(
               variable.get("DTSID"),
               DataType.ofVariant(value.get("DataType")),
               value.text(),
-              variable.flag("EvaluateAsExpression") ? variable.get("Expression") : "",
+              expression(variable),
+              variable.flag("RaiseChangedEvent"),
               false,
               false));
     }
@@ -44,6 +48,17 @@ public record Variable(
           parameter("$Package", parameter, parameter.get("ObjectName"), type, "ParameterValue"));
     }
     return variables;
+  }
+
+  /** An expression that only names its own variable leaves the value as it is. */
+  private static String expression(Xml variable) {
+    String itself =
+        "\\s*@\\[?(%s::)?%s]?\\s*"
+            .formatted(
+                Pattern.quote(variable.get("Namespace")),
+                Pattern.quote(variable.get("ObjectName")));
+    String expression = variable.get("Expression");
+    return variable.flag("EvaluateAsExpression") && !expression.matches(itself) ? expression : "";
   }
 
   /** A parameter of Project.params. */
@@ -61,16 +76,18 @@ public record Variable(
         type,
         parameter.get(valueSetting),
         "",
+        false,
         parameter.flag("Sensitive"),
         parameter.flag("Required"));
   }
 
   /** A variable that no file at hand declares, so that its value is not known. */
   static Variable undeclared(String namespace, String name, DataType type) {
-    return new Variable(namespace, name, "", type, "", "", false, true);
+    return new Variable(namespace, name, "", type, "", "", false, false, true);
   }
 
-  boolean answersTo(String reference) {
+  /** Whether this is its name, its full name or its id. */
+  public boolean answersTo(String reference) {
     return reference.equals(name) || reference.equals(fullName()) || reference.equalsIgnoreCase(id);
   }
 

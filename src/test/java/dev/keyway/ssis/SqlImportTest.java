@@ -1,0 +1,146 @@
+package dev.keyway.ssis;
+
+import static dev.keyway.ssis.TestPackage.expression;
+import static dev.keyway.ssis.TestPackage.inTurn;
+import static dev.keyway.ssis.TestPackage.returning;
+import static dev.keyway.ssis.TestPackage.sql;
+import static dev.keyway.ssis.TestPackage.task;
+import static org.hamcrest.MatcherAssert.assertThat;
+import static org.hamcrest.Matchers.contains;
+import static org.hamcrest.Matchers.containsString;
+import static org.hamcrest.Matchers.is;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** SQL that an expression builds, and the variables that SQL sets. */
+class SqlImportTest extends LoggingFixture {
+  /**
+   * Runs the SQL that the expression builds, once a query has set {@code Name} and {@code Size}.
+   */
+  private void built(String expression) {
+    source.variable("Name", 8, "");
+    source.variable("Size", 3, "0");
+    inTurn(
+        root,
+        returning(sql(root, "Read", "SELECT 'O''Hara', 7"), "User::Name", "User::Size"),
+        expression(sql(root, "Built", ""), "SqlStatementSource", expression));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          N'It''s " + @Name + ": " + (DT_WSTR, 9) @Size + "' | It's O'Hara: 7
+          '" + UPPER(@Name) + "'                             | O'HARA
+          '" + REPLACE(@Name, "'", "''") + "'                | O'Hara
+          '" + (@Size > 5 ? "large" : "small") + "'          | large
+          1 + " + (DT_WSTR, 9) (@Size * 2) + "               | 15
+          """)
+  void valuesAreBoundWhereverAStringOrANumberHoldsThem(String value, String expected)
+      throws Exception {
+    built("\"INSERT INTO log (note) VALUES (" + value + ")\"");
+    checkAndRun(0);
+    assertThat(logged(), is(expected));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "\"DELETE FROM \" + @Name",
+        "\"EXEC ('DELETE FROM \" + @Name + \"')\"",
+        "\"BULK INSERT log FROM '\" + @Name + \"'\""
+      })
+  void aValueThatWouldBecomeSqlIsMarked(String expression) throws Exception {
+    built(expression);
+    assertThat(marks(), contains(containsString("its SQL is built at run time")));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT size, 0 AS spare, region FROM feed WHERE size = 2",
+        "DELETE FROM feed WHERE size = 1; SELECT * FROM (SELECT size, region FROM feed)"
+      })
+  void oneRowSetsVariablesByNumberAndByName(String sql) throws Exception {
+    source.variable("Name", 8, "");
+    source.variable("Size", 3, "0");
+    Tag select = returning(sql(root, "Read", sql), "User::Size");
+    select
+        .child("DTS:ObjectData")
+        .child("SQLTask:SqlTaskData")
+        .add(
+            "SQLTask:ResultBinding",
+            "SQLTask:ResultName",
+            "Region",
+            "SQLTask:DtsVariableName",
+            "User::Name");
+    inTurn(root, select, log(root, ":", "User::Name", "User::Size"));
+    checkAndRun(0);
+    assertThat(logged(), is(":west2"));
+  }
+
+  @Test
+  void aVariableWhoseExpressionIsItselfKeepsItsValue() throws Exception {
+    source
+        .variable("Name", 8, "west")
+        .set("DTS:EvaluateAsExpression", "True", "DTS:Expression", "@[User::Name]");
+    log(root, ":", "User::Name");
+    checkAndRun(0);
+    assertThat(logged(), is(":west"));
+  }
+
+  @Test
+  void aVariableThatBuildsOnItselfIsMarked() throws Exception {
+    source
+        .variable("Name", 8, "")
+        .set("DTS:EvaluateAsExpression", "True", "DTS:Expression", "@Name + \"x\"");
+    log(root, ":", "User::Name");
+    assertThat(marks(), contains(containsString("a variable that uses itself")));
+  }
+
+  private Tag bulkInsert() {
+    task(root, "Microsoft.BulkInsertTask", "Load")
+        .add("DTS:ObjectData")
+        .add("BulkInsertTaskData", "SourceConnectionName", "{in}", "FirstRow", "2")
+        .set("DestinationConnectionName", "{dw}", "DestinationTableName", "[dbo].[feed]")
+        .set("FieldTerminator", "Comma {,}", "KeepNulls", "True");
+    return source.manager("in", "FLATFILE", "D:\\it's.csv");
+  }
+
+  @Test
+  void aBulkInsertIsLeftToTheServer() throws Exception {
+    bulkInsert();
+    importWhole();
+    assertThat(
+        text("nightly.yaml"),
+        containsString(
+            "BULK INSERT [dbo].[feed] FROM 'D:\\it''s.csv' WITH (FIELDTERMINATOR = ',', ROWTERMINATOR = '0x0d0a',"
+                + " CODEPAGE = 'RAW', MAXERRORS = 0, FIRSTROW = 2, CHECK_CONSTRAINTS, KEEPNULLS)"));
+  }
+
+  @Test
+  void theServerQuotesTheComputedPathOfABulkInsert() throws Exception {
+    source.variable("File", 8, "");
+    expression(bulkInsert(), "ConnectionString", "@File");
+    importWhole();
+    assertThat(
+        text("nightly.yaml"),
+        containsString(
+            "FROM ''' + REPLACE(:file_2, '''', '''''') + N''' WITH (FIELDTERMINATOR = '','',"));
+  }
+
+  @Test
+  void anAgentJobIsStarted() throws Exception {
+    task(root, "Microsoft.DbMaintenanceExecuteAgentJobTask", "Start")
+        .add("DTS:ObjectData")
+        .add("SQLTask:SqlTaskData", "SQLTask:Connection", "{dw}", "SQLTask:AgentJobID", "Reports");
+    importWhole();
+    assertThat(
+        text("nightly.yaml"), containsString("EXEC msdb.dbo.sp_start_job @job_name = N'Reports'"));
+  }
+}
