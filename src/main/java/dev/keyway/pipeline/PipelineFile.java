@@ -125,7 +125,7 @@ public final class PipelineFile {
     return root.file();
   }
 
-  /** Throws unless it has something to do, and nothing that an import marked. */
+  /** Throws unless it says what to do, if only by {@code run: []}, and has no import's mark. */
   public void checkRunnable() {
     Stream<ConfigNode> marks =
         steps.stream().filter(step -> step.kind().equals("unsupported")).map(StepSetting::body);
@@ -133,7 +133,8 @@ public final class PipelineFile {
     if (mark.isPresent()) {
       throw UnsupportedStep.refusal(mark.get());
     }
-    if (Stream.of("steps", "run", "before", "after").allMatch(key -> root.list(key).isEmpty())) {
+    if (!root.has("run")
+        && Stream.of("steps", "before", "after").allMatch(key -> root.list(key).isEmpty())) {
       throw root.invalid("there is nothing to run; add steps");
     }
   }

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.keyway.data.KeywayException;
 import dev.keyway.pipeline.PipelineFile;
 import dev.keyway.ssis.controlflow.ControlFlow;
+import dev.keyway.ssis.controlflow.PackageTask;
 import dev.keyway.ssis.controlflow.PipelineDraft;
 import dev.keyway.ssis.model.NameAllocator;
 import dev.keyway.ssis.model.Yaml;
@@ -93,7 +94,7 @@ public final class Importer {
         String stem =
             String.valueOf(file.getFileName())
                 .replaceFirst("(?i)\\.dtsx$", "")
-                .replaceAll("[^\\p{L}\\p{N}_-]+", "_");
+                .replaceAll(PackageTask.UNSAFE_IN_NAMES, "_");
         String name = NameAllocator.firstFree(stem.isEmpty() ? "package" : stem, names::contains);
         try {
           packages.computeIfAbsent(
@@ -119,14 +120,13 @@ public final class Importer {
           }
           Path project = file.resolveSibling("");
           caller.shareParameters(firstCallers.computeIfAbsent(project, unused -> caller));
+          boolean runsAny = PackageTask.mayRunAny(caller);
           packages.forEach(
               (other, called) -> {
+                Pattern name =
+                    Pattern.compile("(?iu)" + Pattern.quote(String.valueOf(other.getFileName())));
                 if (other.resolveSibling("").equals(project)
-                    && caller
-                        .root()
-                        .mentions(
-                            Pattern.compile(
-                                "(?iu)" + Pattern.quote(String.valueOf(other.getFileName()))))) {
+                    && (runsAny || caller.root().mentions(name))) {
                   called.shareParameters(caller);
                 }
               });

@@ -191,6 +191,9 @@ final class PackageFiles {
     file.put("after", after);
     file.put("on_failure", onFailure);
     file.values().removeIf(value -> value.equals(List.of()) || value.equals(Map.of()));
+    if (flow == null && before.isEmpty() && run.isEmpty()) {
+      file.put("run", run);
+    }
     files.put(path, Yaml.write(file, path.equals(entry()) ? "" : source.name()));
   }
 

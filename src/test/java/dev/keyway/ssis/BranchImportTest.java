@@ -191,6 +191,18 @@ class BranchImportTest extends LoggingFixture {
     assertThat(logged(), is(":Loud4 :Loud9"));
   }
 
+  @ParameterizedTest
+  @CsvSource({"Disable, true, a", "Disable, false, + + a", "DisableEventHandlers, true, a"})
+  void anExpressionDisablesHandlers(String property, String off, String expected) throws Exception {
+    source.variable("Off", 11, "0");
+    Tag handler = handler(root, "OnPreExecute");
+    log(handler, "+");
+    expression(property.equals("Disable") ? handler : root, property, "@Off");
+    log(root, "a");
+    checkAndRun(0, "-p", "off=" + off);
+    assertThat(logged(), is(expected));
+  }
+
   @Test
   void anExpressionTaskThatAssignsNothingOnlyJoinsBranches() throws Exception {
     inTurn(root, assign(root, "Anchor", "1 == 1"), log(root, "next"));

@@ -17,6 +17,8 @@ import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ControlFlowImportTest extends ImportFixture {
   private final Tag root = source.root;
@@ -278,6 +280,27 @@ class ControlFlowImportTest extends ImportFixture {
     inTurn(root, sql(root, "Note", "INSERT INTO staged VALUES (?)", "User::Step"), call);
     importAndRun();
     assertThat(rows("staged"), is("1 2"));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"Child One, 2", "other, 3"})
+  void anExpressionChoosesThePackage(String name, String expected) throws Exception {
+    for (String each : List.of("Child One", "other")) {
+      TestPackage child = new TestPackage();
+      child.variable("Name", 3, each.equals("other") ? "3" : "2");
+      sql(child.root, "Note", "INSERT INTO staged VALUES (?)", "User::Name");
+      child.save(folder.resolve(each + ".dtsx"));
+    }
+    source.variable("Name", 8, "other");
+    TestPackage.expression(
+        source.manager("child", "FILE", "D:\\other.dtsx"),
+        "ConnectionString",
+        "\"D:\\\\\" + @Name + \".dtsx\"");
+    Tag call = task(root, "Microsoft.ExecutePackageTask", "Call");
+    call.add("DTS:ObjectData").add("ExecutePackageTask").add("Connection").text("{child}");
+    inTurn(root, returning(sql(root, "Pick", "SELECT '" + name + "'"), "User::Name"), call);
+    importAndRun();
+    assertThat(rows("staged"), is(expected));
   }
 
   @Test

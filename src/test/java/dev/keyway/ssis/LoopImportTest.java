@@ -140,6 +140,19 @@ class LoopImportTest extends LoggingFixture {
   }
 
   @Test
+  void aLoopWithoutTasksLeavesItsLastFile() throws Exception {
+    Files.writeString(folder.resolve("a.csv"), "");
+    Files.writeString(folder.resolve("b.csv"), "");
+    source.variable("Name", 8, "");
+    inTurn(
+        root,
+        TestPackage.fileLoop(root, folder.toString(), "*.csv", 1, "User::Name"),
+        log(root, ":", "User::Name"));
+    checkAndRun(0);
+    assertThat(logged(), is(":b.csv"));
+  }
+
+  @Test
   void aFailureBranchKnowsTheFileAtWhichItsLoopFailed() throws Exception {
     Files.createDirectory(folder.resolve("in"));
     Files.writeString(folder.resolve("in/1.csv"), "");

@@ -101,8 +101,9 @@ class SameResultsTest extends ImportFixture {
   }
 
   @Test
-  void aPackageThatDoesNothingIsMarked() throws IOException {
-    assertThat(marks(), contains("Package \"Nightly\": it has no task that does anything."));
+  void aPackageThatDoesNothingRunsAndSaysSo() throws IOException {
+    importAndRun();
+    assertThat(text("import.json"), containsString("no task that does anything"));
   }
 
   @ParameterizedTest

@@ -10,6 +10,7 @@ import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.is;
 
+import dev.keyway.ssis.TestFlow.Port;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -45,6 +46,56 @@ class SqlImportTest extends LoggingFixture {
       throws Exception {
     built("\"INSERT INTO log (note) VALUES (" + value + ")\"");
     checkAndRun(0);
+    assertThat(logged(), is(expected));
+  }
+
+  @Test
+  void textWhereANumberIsComparedMustBeOne() throws Exception {
+    source.variable("Least", 8, "");
+    source.variable("Given", 8, "");
+    inTurn(
+        root,
+        returning(sql(root, "Read", "SELECT CAST(? AS VARCHAR)", "User::Given"), "User::Least"),
+        expression(
+            sql(root, "Built", ""),
+            "SqlStatementSource",
+            "\"DELETE FROM feed WHERE size < \" + @Least"));
+    importWhole();
+    run(1, "-p", "given=1 OR TRUE");
+    run(0, "-p", "given=2");
+    assertThat(rows("feed"), is("west:2"));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"true, east west read2", "false, west read1"})
+  void aConditionChoosesTheSqlOfASource(String full, String expected) throws Exception {
+    source.variable("Full", 11, "0");
+    source.variable("Read", 3, "0");
+    source
+        .variable("Query", 8, "")
+        .set("DTS:EvaluateAsExpression", "True")
+        .set(
+            "DTS:Expression",
+            "\"SELECT region FROM feed\" + (@Full ? \"\" : \" WHERE size > 1\") + \" ORDER BY 1\"");
+    TestFlow flow = source.flow("Load");
+    Port feeds =
+        flow.source("Feeds", "", "region")
+            .with("AccessMode", "3", "SqlCommandVariable", "User::Query");
+    flow.destination(flow.count(feeds, "User::Read"), "log", "region=note");
+    inTurn(root, flow.task, log(root, "read", "User::Read"));
+    checkAndRun(0, "-p", "full=" + full);
+    assertThat(logged(), is(expected));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"true, null", "false, stored"})
+  void aBranchMayReplaceTheSqlInAVariable(String skips, String expected) throws Exception {
+    source.variable("Skip", 11, "0");
+    source.variable("Statement", 8, "INSERT INTO log (note) VALUES ('stored')");
+    Tag change =
+        expression(assign(root, "Change", "@Statement = \"DELETE FROM log\""), "Disable", "!@Skip");
+    inTurn(root, change, expression(sql(root, "Built", ""), "SqlStatementSource", "@Statement"));
+    checkAndRun(0, "-p", "skip=" + skips);
     assertThat(logged(), is(expected));
   }
 

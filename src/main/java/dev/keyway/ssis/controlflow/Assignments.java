@@ -2,6 +2,7 @@ package dev.keyway.ssis.controlflow;
 
 import dev.keyway.ssis.expression.ExpressionParser;
 import dev.keyway.ssis.model.Xml;
+import dev.keyway.ssis.project.Condition;
 import dev.keyway.ssis.project.Meaning;
 import dev.keyway.ssis.project.TaskScope;
 import dev.keyway.ssis.project.Variable;
@@ -55,6 +56,14 @@ final class Assignments {
                 !Objects.equals(after.assigned().get(variable), before.assigned().get(variable)))
         .sorted(Comparator.comparing(Variable::fullName))
         .toList();
+  }
+
+  /** Makes what has been assigned since an earlier moment depend on a condition. */
+  static void onlyIf(Condition condition, TaskScope before, TaskScope scope) {
+    TaskScope after = scope.frozen();
+    for (Variable variable : condition.isAlways() ? List.<Variable>of() : changed(before, after)) {
+      scope.assigned().put(variable, new Meaning.Choice(condition, after, before));
+    }
   }
 
   /** What a task that does not convert would have assigned is not known to those after it. */

@@ -181,10 +181,6 @@ final class Branches {
           .assigned()
           .put(variable, runs.isAlways() ? meaning : new Meaning.Choice(runs, scope, otherwise));
     }
-    return runs.isAlways()
-        ? work
-        : PipelineDraft.arrange(work).stream()
-            .<ConvertedTask>map(entry -> ConvertedTask.Conditional.of(runs, entry))
-            .toList();
+    return ConvertedTask.Conditional.all(runs, work);
   }
 }

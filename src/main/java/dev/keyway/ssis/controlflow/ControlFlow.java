@@ -3,18 +3,14 @@ package dev.keyway.ssis.controlflow;
 import static dev.keyway.data.KeywayException.quote;
 
 import dev.keyway.ssis.dataflow.DataFlow;
-import dev.keyway.ssis.expression.SsisSyntax;
 import dev.keyway.ssis.model.KnownSettings;
 import dev.keyway.ssis.model.Unsupported;
 import dev.keyway.ssis.model.Xml;
 import dev.keyway.ssis.project.SsisPackage;
 import dev.keyway.ssis.project.TaskScope;
-import dev.keyway.ssis.project.Template;
 import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -62,7 +58,7 @@ public final class ControlFlow {
           source.root(),
           "with its event handlers and failure branches it has more than 50,000 tasks");
     } else if (work.isEmpty() && source.remarks().unsupported().isEmpty()) {
-      refuse(source.root(), "it has no task that does anything");
+      note("The package has no task that does anything, so its file runs nothing.");
     }
     return new PipelineDraft(scope).runs(work);
   }
@@ -111,10 +107,7 @@ public final class ControlFlow {
             case "STOCK:SEQUENCE" -> new Branches(this, scope, handlers, null).convert();
             case "STOCK:FOREACHLOOP" -> new Loops(this, scope, handlers).forEach();
             case "STOCK:FORLOOP" -> new Loops(this, scope, handlers).counted();
-            default -> {
-              List<? extends ConvertedTask> own = task(scope, place);
-              yield Stream.concat(computations().stream(), own.stream()).toList();
-            }
+            default -> SqlChoices.convert(scope, form -> withComputations(task(form, place)));
           };
       KnownSettings.refusal(task).ifPresent(reason -> refuse(task, reason));
       KnownSettings.noteTask(task, source.remarks());
@@ -147,12 +140,16 @@ public final class ControlFlow {
         Assignments.follow(task.data().get("Expression"), scope);
         yield List.of();
       }
-      case "ExecutePackageTask" -> List.of(otherPackage(scope));
+      case "ExecutePackageTask" -> List.of(new PackageTask(scope).convert(otherPackages));
       case "FileSystemData" -> new FileSystemTask(scope).convert(place.closing());
       case "ExecuteProcessData" -> List.of(new CommandTasks(scope).process());
       case "SendMailTaskData" -> List.of(new CommandTasks(scope).mail());
       default -> throw new Unsupported("Keyway has no such task");
     };
+  }
+
+  private List<ConvertedTask> withComputations(List<? extends ConvertedTask> own) {
+    return Stream.concat(computations().stream(), own.stream()).toList();
   }
 
   /** The entries that work out the values which the last task needs. */
@@ -170,38 +167,6 @@ public final class ControlFlow {
     stage.flow = DataFlow.convert(scope);
     convertedFlows.add(scope.task());
     return stage;
-  }
-
-  private ConvertedTask otherPackage(TaskScope scope) {
-    Xml data = scope.task().data();
-    if (!Set.of("Disable").containsAll(scope.task().propertyExpressions().keySet())) {
-      throw new Unsupported("an expression decides which package it runs");
-    }
-    String file =
-        data.find("PackageName")
-            .map(Xml::text)
-            .filter(name -> !name.isBlank())
-            .or(
-                () ->
-                    data.find("Connection")
-                        .map(found -> source.manager(found.text()).data().get("ConnectionString")))
-            .orElse("")
-            .replaceFirst(".*[\\\\/]", "");
-    SsisPackage other =
-        otherPackages
-            .apply(file)
-            .orElseThrow(
-                () ->
-                    new Unsupported("its package " + quote(file) + " is not part of this import"));
-    Map<String, String> values = new LinkedHashMap<>();
-    for (Xml binding : data.all("ParameterAssignment")) {
-      String parameter = binding.find("ParameterName").map(Xml::text).orElse("");
-      String variable = binding.find("BindedVariableOrParameterName").map(Xml::text).orElse("");
-      values.put(
-          other.receive(parameter),
-          Template.text(parameter, new SsisSyntax.VariableReference(variable), scope));
-    }
-    return new ConvertedTask.OtherPackage(other.name(), values, scope.remarks());
   }
 
   /** Converts the data flows in a task that does not run, so that their work is not lost. */

@@ -66,7 +66,14 @@ public sealed interface ConvertedTask
 
   /** An entry with a {@code when}. */
   record Conditional(Condition condition, ConvertedTask task) implements ConvertedTask {
-    static Conditional of(Condition condition, ConvertedTask task) {
+    /** The entries for some work, each of which runs only if the condition holds. */
+    static List<ConvertedTask> all(Condition condition, List<ConvertedTask> work) {
+      return condition.isAlways()
+          ? work
+          : PipelineDraft.arrange(work).stream().map(entry -> of(condition, entry)).toList();
+    }
+
+    private static ConvertedTask of(Condition condition, ConvertedTask task) {
       return task instanceof Conditional inner
           ? new Conditional(condition.and(inner.condition), inner.task)
           : new Conditional(condition, task);

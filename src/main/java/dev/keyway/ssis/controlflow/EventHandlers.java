@@ -10,9 +10,11 @@ import dev.keyway.ssis.project.Variable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * The event handlers that a task can set off: its own, and those of the containers around it. An
@@ -22,6 +24,7 @@ final class EventHandlers {
   private static final Set<String> FAILURES = Set.of("OnError", "OnTaskFailed");
   private static final String START = "OnPreExecute";
   private static final String END = "OnPostExecute";
+  private static final String DISABLE_ALL = "DisableEventHandlers";
   private static final String CHANGE = "OnVariableValueChanged";
 
   /** The system variables that tell a handler of its event's source, with the source's settings. */
@@ -53,9 +56,12 @@ final class EventHandlers {
     Xml task = scope.task();
     List<Handler> own = new ArrayList<>();
     List<Handler> outer = new ArrayList<>(handlers);
-    for (Xml xml : task.flag("DisableEventHandlers") ? List.<Xml>of() : task.all("EventHandler")) {
+    for (Xml xml :
+        task.flag(DISABLE_ALL) && !task.propertyExpressions().containsKey(DISABLE_ALL)
+            ? List.<Xml>of()
+            : task.all("EventHandler")) {
       String event = xml.either("EventName", "CreationName");
-      if (xml.flag("Disabled")) {
+      if (TaskOrder.isDisabled(xml)) {
         continue;
       }
       if (!propagates(scope.enter(xml))) {
@@ -127,8 +133,7 @@ final class EventHandlers {
             new Meaning.Formula(new SsisSyntax.Text(variable.name()), source));
         source.assign("System::VariableValue", new Meaning.Formula(value, after.frozen()));
         Condition differs = Condition.differs(variable, before, after);
-        PipelineDraft.arrange(raise(source, hears))
-            .forEach(entry -> work.add(ConvertedTask.Conditional.of(differs, entry)));
+        work.addAll(ConvertedTask.Conditional.all(differs, raise(source, hears)));
       } catch (Unsupported e) {
         refuseChanges(after, List.of(variable));
       }
@@ -176,6 +181,19 @@ final class EventHandlers {
     return work;
   }
 
+  /** An expression may disable the handler, or all those of its owner. */
+  private static Condition enabled(Handler handler, TaskScope scope) {
+    Map<String, String> own = handler.xml().propertyExpressions();
+    if (!Set.of("Disable").containsAll(own.keySet())) {
+      throw new Unsupported("an expression sets one of its properties");
+    }
+    return Stream.of(
+            own.get("Disable"), handler.owner().task().propertyExpressions().get(DISABLE_ALL))
+        .filter(Objects::nonNull)
+        .map(disabled -> Condition.of(disabled, scope).not())
+        .reduce(Condition.always(), Condition::and);
+  }
+
   private List<ConvertedTask> raise(TaskScope source, Predicate<Handler> hears) {
     List<ConvertedTask> work = new ArrayList<>();
     for (Handler handler : handlers.stream().filter(hears).toList()) {
@@ -186,10 +204,12 @@ final class EventHandlers {
                   "System::" + name,
                   new Meaning.Formula(new SsisSyntax.Text(source.task().get(setting)), scope)));
       try {
-        if (!handler.xml().propertyExpressions().isEmpty()) {
-          throw new Unsupported("an expression sets one of its properties");
-        }
-        work.addAll(new Branches(control, scope, new EventHandlers(control), null).convert());
+        Condition enabled = enabled(handler, scope);
+        TaskScope before = scope.frozen();
+        List<ConvertedTask> own =
+            new Branches(control, scope, new EventHandlers(control), null).convert();
+        work.addAll(ConvertedTask.Conditional.all(enabled, own));
+        Assignments.onlyIf(enabled, before, scope);
       } catch (Unsupported e) {
         control.refuse(
             handler.owner().task(),

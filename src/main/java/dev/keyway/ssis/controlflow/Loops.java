@@ -50,7 +50,7 @@ final class Loops {
     carried.give(enumerated, changing);
     // A search of subfolders could find again what move_to has put into one.
     String files = String.valueOf(loop.forEach.getOrDefault("file", "**"));
-    work.addAll(body(enumerated, carried, !files.contains("**")));
+    work.add(body(enumerated, carried, !files.contains("**")));
     return work;
   }
 
@@ -68,9 +68,9 @@ final class Loops {
     Condition test = Condition.of(task.get("EvalExpression"), inside);
     scope.remarks().addAll(test.remarks());
     loop.forEach.put("while", test.sql().text());
-    List<ConvertedTask> work = body(inside, carried, false);
+    PipelineDraft file = body(inside, carried, false);
     checkEnds(test.sql().text(), carried);
-    return work;
+    return List.of(file);
   }
 
   /** The clock stands still during a run, so a loop must have something else that ends it. */
@@ -90,8 +90,8 @@ final class Loops {
     }
   }
 
-  /** Converts the tasks, and gives the loop's file unless they do nothing. */
-  private List<ConvertedTask> body(TaskScope inside, CarriedVariables carried, boolean mayMove) {
+  /** Converts the tasks, and gives the loop's file. One without tasks may still set variables. */
+  private PipelineDraft body(TaskScope inside, CarriedVariables carried, boolean mayMove) {
     int from = control.log().size();
     control.log().add(scope, inside);
     handlers.refuseChanges(scope, Assignments.own(scope));
@@ -102,12 +102,6 @@ final class Loops {
     carried.give(
         scope,
         Assignments.changed(scope, inside).stream().filter(scope.variables()::contains).toList());
-    if (body.isEmpty()) {
-      if (scope.owner().remarks().unsupported().isEmpty()) {
-        control.refuse(scope.task(), "it has no task that does anything");
-      }
-      return List.of();
-    }
     loop.runs(body);
     PipelineDraft file =
         loop.wrapped().filter(only -> only.flow != null && only.forEach.isEmpty()).orElse(loop);
@@ -115,6 +109,6 @@ final class Loops {
     file.scope.remarks().addAll(scope.remarks());
     file.carried = carried;
     control.log().enclose(from, file);
-    return List.of(file);
+    return file;
   }
 }

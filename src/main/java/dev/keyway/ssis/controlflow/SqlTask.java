@@ -54,7 +54,7 @@ final class SqlTask {
 
   private List<? extends ConvertedTask> statements(Optional<Xml> following) {
     for (String property : scope.task().propertyExpressions().keySet()) {
-      if (!property.matches("(?i)SqlStatementSource|Disable|TimeOut")) {
+      if (!property.matches("(?i)SqlStatementSource|Disable(EventHandlers)?|TimeOut")) {
         throw new Unsupported("an expression sets its property " + quote(property));
       }
     }

@@ -3,6 +3,7 @@ package dev.keyway.ssis.project;
 import dev.keyway.ssis.expression.Casts;
 import dev.keyway.ssis.expression.ExpressionParser;
 import dev.keyway.ssis.expression.SqlExpression;
+import dev.keyway.ssis.expression.SsisSyntax;
 import dev.keyway.ssis.model.DataType;
 import dev.keyway.ssis.model.Remarks;
 import java.util.List;
@@ -22,10 +23,12 @@ public record Condition(List<SqlExpression> terms, Remarks remarks) {
 
   /** The condition that an SSIS expression states, with the variables as the scope has them. */
   public static Condition of(String expression, TaskScope scope) {
+    return of(ExpressionParser.parse(expression), scope);
+  }
+
+  static Condition of(SsisSyntax syntax, TaskScope scope) {
     Remarks remarks = new Remarks();
-    SqlExpression value =
-        ExpressionTranslator.translate(
-            ExpressionParser.parse(expression), scope.reportingTo(remarks));
+    SqlExpression value = ExpressionTranslator.translate(syntax, scope.reportingTo(remarks));
     return new Condition(List.of(Casts.strict(remarks).convert(value, DataType.BOOLEAN)), remarks);
   }
 

@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.keyway.data.Type.Kind;
 import dev.keyway.expression.syntax.SqlScanner;
+import dev.keyway.ssis.expression.SqlExpression;
 import dev.keyway.ssis.expression.SsisSyntax;
+import dev.keyway.ssis.model.DataType;
 import dev.keyway.ssis.model.Remarks;
 import dev.keyway.ssis.model.Unsupported;
 import java.util.ArrayList;
@@ -51,6 +53,15 @@ final class SqlTemplate {
     }
     text = joined.toString();
     code = SqlText.code(text);
+  }
+
+  /** The condition of the first piece that is one of two stretches of SQL. */
+  Optional<Condition> choice() {
+    return values.entrySet().stream()
+        .filter(
+            value -> code.charAt(value.getKey()) == VALUE && value.getValue().type().is(Kind.TEXT))
+        .flatMap(value -> value.getValue().choice().stream())
+        .findFirst();
   }
 
   String sql() {
@@ -134,6 +145,14 @@ final class SqlTemplate {
     if (piece.type().isNumber() && standsAlone(at)) {
       return ":" + piece.name("number");
     }
+    if (isNumberAsText(piece, at)) {
+      scope
+          .remarks()
+          .note(
+              "Text that was joined into SQL after =, < or > must be a number, or the run fails.");
+      return ":"
+          + scope.compute("number", own -> asNumber(TextPiece.joined(List.of(piece), own))).name();
+    }
     if (!piece.isStored()) {
       throw new Unsupported("its SQL is built at run time in a way that parameters cannot express");
     }
@@ -143,6 +162,21 @@ final class SqlTemplate {
             "The stored value of %s is written into the SQL, where it cannot be bound."
                 .formatted(piece.name("")));
     return piece.text();
+  }
+
+  /** Whether a text variable stands where a number would, and stores nothing else. */
+  private boolean isNumberAsText(TextPiece piece, int at) {
+    return piece.slot() != null
+        && !piece.isStored()
+        && piece.type().is(Kind.TEXT)
+        && piece.text().matches("-?\\d*(\\.\\d+)?")
+        && standsAlone(at)
+        && code.substring(0, at).matches("(?s).*[=<>]\\s*");
+  }
+
+  private static SqlExpression asNumber(SqlExpression text) {
+    return SqlExpression.constant(
+        "CAST(" + text.text() + " AS DECIMAL)", DataType.of(Kind.DECIMAL));
   }
 
   private boolean standsAlone(int at) {

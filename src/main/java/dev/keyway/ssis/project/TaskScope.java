@@ -29,6 +29,7 @@ import org.jspecify.annotations.Nullable;
  * @param variables innermost first
  * @param locale its own, or that of the nearest container that has one
  * @param assigned shared by all of a package's scopes, and updated in the tasks' order
+ * @param known what is true whenever this form of the task runs
  * @param loopFolder null outside a loop; the folder of a file loop; empty in any other loop
  */
 public record TaskScope(
@@ -38,12 +39,20 @@ public record TaskScope(
     WindowsLocale locale,
     Map<Variable, Meaning> assigned,
     Remarks remarks,
-    @Nullable String loopFolder) {
+    @Nullable String loopFolder,
+    Condition known) {
 
   public static TaskScope of(SsisPackage owner) {
     List<Variable> project = owner.projectParameters();
     return new TaskScope(
-            owner, owner.root(), project, WindowsLocale.NONE, new HashMap<>(), new Remarks(), null)
+            owner,
+            owner.root(),
+            project,
+            WindowsLocale.NONE,
+            new HashMap<>(),
+            new Remarks(),
+            null,
+            Condition.always())
         .enter(owner.root());
   }
 
@@ -52,7 +61,14 @@ public record TaskScope(
     List<Variable> visible = new ArrayList<>(Variable.declaredBy(executable));
     visible.addAll(variables);
     return new TaskScope(
-        owner, executable, visible, locale.within(executable), assigned, new Remarks(), loopFolder);
+        owner,
+        executable,
+        visible,
+        locale.within(executable),
+        assigned,
+        new Remarks(),
+        loopFolder,
+        known);
   }
 
   /** A copy of these variables, as the scope of the container that declares one of them. */
@@ -65,11 +81,11 @@ public record TaskScope(
             .findFirst()
             .orElse(owner.root());
     return new TaskScope(
-        owner, container, variables, locale, new HashMap<>(assigned), remarks, loopFolder);
+        owner, container, variables, locale, new HashMap<>(assigned), remarks, loopFolder, known);
   }
 
   public TaskScope looping(String folder) {
-    return new TaskScope(owner, task, variables, locale, assigned, remarks, folder);
+    return new TaskScope(owner, task, variables, locale, assigned, remarks, folder, known);
   }
 
   public boolean inLoop() {
@@ -78,7 +94,8 @@ public record TaskScope(
 
   /** This scope's variables, with the values that they have in the other. */
   public TaskScope at(TaskScope other) {
-    return new TaskScope(owner, task, variables, locale, other.assigned, remarks, other.loopFolder);
+    return new TaskScope(
+        owner, task, variables, locale, other.assigned, remarks, other.loopFolder, known);
   }
 
   /**
@@ -95,6 +112,19 @@ public record TaskScope(
           return known;
         });
     return copy;
+  }
+
+  /** A copy, with remarks of its own, for the form that the task takes if the condition holds. */
+  public TaskScope deciding(Condition condition) {
+    return new TaskScope(
+        owner,
+        task,
+        variables,
+        locale,
+        new HashMap<>(assigned),
+        new Remarks(),
+        loopFolder,
+        known.and(condition));
   }
 
   /**
@@ -138,13 +168,13 @@ public record TaskScope(
   }
 
   TaskScope reportingTo(Remarks other) {
-    return new TaskScope(owner, task, variables, locale, assigned, other, loopFolder);
+    return new TaskScope(owner, task, variables, locale, assigned, other, loopFolder, known);
   }
 
   /** This scope as it is now, whatever is assigned later. */
   public TaskScope frozen() {
     return new TaskScope(
-        owner, task, variables, locale, new HashMap<>(assigned), remarks, loopFolder);
+        owner, task, variables, locale, new HashMap<>(assigned), remarks, loopFolder, known);
   }
 
   /** The variable with this name, full name or id. */

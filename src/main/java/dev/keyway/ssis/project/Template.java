@@ -8,6 +8,7 @@ import dev.keyway.ssis.model.Remarks;
 import dev.keyway.ssis.model.Unsupported;
 import dev.keyway.ssis.project.Meaning.Slot;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 
@@ -28,6 +29,31 @@ public final class Template {
   /** Any other text. */
   public static String text(String label, SsisSyntax syntax, TaskScope scope) {
     return filled(label, syntax, scope, value -> value);
+  }
+
+  /** A variable with something that is made of all the text. */
+  public static String computed(
+      String label, SsisSyntax syntax, TaskScope scope, UnaryOperator<SqlExpression> finish) {
+    List<TextPiece> pieces = TextPiece.of(syntax, scope);
+    return "${"
+        + scope.compute(label, own -> finish.apply(TextPiece.joined(pieces, own))).name()
+        + "}";
+  }
+
+  /**
+   * The name of the file at the end of a path, if the expression spells it out. A variable whose
+   * stored value ends in a slash is taken to be a folder.
+   */
+  public static Optional<String> fileName(SsisSyntax path, TaskScope scope) {
+    String text =
+        TextPiece.of(path, scope.reportingTo(new Remarks())).stream()
+            .map(
+                piece ->
+                    piece.isLiteral()
+                        ? piece.text()
+                        : piece.text().matches(".*[\\\\/]") ? "/" : "?")
+            .collect(Collectors.joining());
+    return Optional.of(text.replaceFirst("(?s).*[\\\\/]", "")).filter(name -> !name.contains("?"));
   }
 
   /** A command line. A computed value must stand in double quotes, which keep it one argument. */
@@ -110,6 +136,11 @@ public final class Template {
       return ":" + first.name(label);
     }
     return first.type().is(Kind.TEXT) ? SqlExpression.string(first.text()).text() : first.text();
+  }
+
+  /** The condition on which the text of some SQL depends, unless the scope has decided it. */
+  public static Optional<Condition> choiceOfSql(SsisSyntax syntax, TaskScope scope) {
+    return new SqlTemplate(syntax, scope.reportingTo(new Remarks())).choice();
   }
 
   /** The SQL that the expression builds, with its values bound instead of spliced. */

@@ -8,6 +8,7 @@ import dev.keyway.ssis.model.Remarks;
 import dev.keyway.ssis.project.Meaning.Slot;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,12 +24,13 @@ record TextPiece(
 
   static List<TextPiece> of(SsisSyntax syntax, TaskScope scope) {
     List<TextPiece> pieces = new ArrayList<>();
-    split(syntax, scope, pieces);
+    split(syntax, scope, scope.known(), pieces);
     return pieces;
   }
 
   /** Adds the pieces of an expression, and returns whether its value is text. */
-  private static boolean split(SsisSyntax syntax, TaskScope scope, List<TextPiece> pieces) {
+  private static boolean split(
+      SsisSyntax syntax, TaskScope scope, Condition known, List<TextPiece> pieces) {
     int start = pieces.size();
     if (start > ExpressionTranslator.MOST_TERMS) {
       throw ExpressionTranslator.tooLarge();
@@ -43,14 +45,18 @@ record TextPiece(
       return false;
     }
     if (syntax instanceof SsisSyntax.Cast cast && cast.type().is(Kind.TEXT)) {
-      split(cast.operand(), scope, pieces);
+      split(cast.operand(), scope, known, pieces);
       return true;
     }
     if (syntax instanceof SsisSyntax.Binary sum
         && sum.operator().equals("+")
-        && split(sum.left(), scope, pieces)
-        && split(sum.right(), scope, pieces)) {
+        && split(sum.left(), scope, known, pieces)
+        && split(sum.right(), scope, known, pieces)) {
       return true;
+    }
+    Optional<Condition> choice = known.isAlways() ? Optional.empty() : choice(syntax, scope);
+    if (choice.filter(open -> known.implies(open) || known.implies(open.not())).isPresent()) {
+      return chosen(syntax, scope, known, known.implies(choice.get()), pieces);
     }
     if (syntax instanceof SsisSyntax.VariableReference reference) {
       Variable variable = scope.variable(reference.name());
@@ -61,7 +67,7 @@ record TextPiece(
       }
       if (meaning instanceof Meaning.Formula formula) {
         boolean isText =
-            split(formula.syntax(), formula.scope().reportingTo(scope.remarks()), pieces);
+            split(formula.syntax(), formula.scope().reportingTo(scope.remarks()), known, pieces);
         TextPiece first = pieces.get(start);
         if (variable.type().is(Kind.TEXT) || (!isText && first.type.is(variable.type().kind()))) {
           return variable.type().is(Kind.TEXT);
@@ -72,6 +78,34 @@ record TextPiece(
     DataType type = ExpressionTranslator.translate(syntax, scope.reportingTo(new Remarks())).type();
     pieces.add(new TextPiece("", null, syntax, scope, type));
     return type.is(Kind.TEXT);
+  }
+
+  /** The condition by which it is one of two things, if there is one. */
+  Optional<Condition> choice() {
+    return choice(syntax, scope);
+  }
+
+  private static Optional<Condition> choice(SsisSyntax syntax, TaskScope scope) {
+    if (syntax instanceof SsisSyntax.Conditional conditional) {
+      return Optional.of(Condition.of(conditional.condition(), scope));
+    }
+    return meaningOfChoice(syntax, scope).map(Meaning.Choice::condition);
+  }
+
+  private static Optional<Meaning.Choice> meaningOfChoice(SsisSyntax syntax, TaskScope scope) {
+    return syntax instanceof SsisSyntax.VariableReference reference
+            && scope.meaning(scope.variable(reference.name())) instanceof Meaning.Choice choice
+        ? Optional.of(choice)
+        : Optional.empty();
+  }
+
+  private static boolean chosen(
+      SsisSyntax syntax, TaskScope scope, Condition known, boolean holds, List<TextPiece> pieces) {
+    if (syntax instanceof SsisSyntax.Conditional conditional) {
+      return split(holds ? conditional.whenTrue() : conditional.whenFalse(), scope, known, pieces);
+    }
+    Meaning.Choice choice = meaningOfChoice(syntax, scope).orElseThrow();
+    return split(syntax, scope.at(holds ? choice.then() : choice.otherwise()), known, pieces);
   }
 
   boolean isLiteral() {
