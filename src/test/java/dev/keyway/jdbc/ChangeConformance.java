@@ -166,6 +166,16 @@ abstract class ChangeConformance extends ReadConformance {
   }
 
   @Test
+  void aStarLeavesEveryColumnThatIsNotMappedToTheTable() {
+    scratch.run("CREATE TABLE t (n INT, namesake INT DEFAULT 7, forgotten INT)");
+    Write write = append("t");
+    write.columns.put("n", "n");
+    write.onInsert.put("*", "DEFAULT");
+    write(write, input("n|namesake", "5|6"));
+    assertThat(read(table("t")), contains("5|7|null"));
+  }
+
+  @Test
   void aReservationKeepsOthersWaitingButNotItsOwnRun() {
     scratch.run("CREATE TABLE t (n INT)");
     StagedWrite staged = stage(append("t"), input("n", "1"));

@@ -48,7 +48,10 @@ final class CarriedColumns {
     unfed.removeAll(mapping.columns());
     unfed.removeAll(mapping.onUpdate().keySet());
     unfed.removeAll(SqlColumn.select(table.columns(), table.primaryKey()));
-    settings.onInsert().keySet().forEach(name -> unfed.remove(table.column(name)));
+    unfed.removeAll(mapping.defaulted());
+    settings.onInsert().keySet().stream()
+        .filter(name -> !name.equals(TableSettings.OTHER_COLUMNS))
+        .forEach(name -> unfed.remove(table.column(name)));
     unfed.removeIf(
         column ->
             column.fill() == SqlColumn.Fill.IDENTITY || column.fill() == SqlColumn.Fill.COMPUTED);

@@ -57,10 +57,10 @@ public record ColumnMapping(
         .onInsert()
         .forEach(
             (name, sql) -> {
-              if (sql.strip().equalsIgnoreCase("DEFAULT")) {
-                defaulted.add(table.column(name));
-              } else {
+              if (!sql.strip().equalsIgnoreCase("DEFAULT")) {
                 stamped.put(name, sql);
+              } else if (!name.equals(TableSettings.OTHER_COLUMNS)) {
+                defaulted.add(table.column(name));
               }
             });
     if (!settings.insert().keepIdentity()) {
@@ -85,6 +85,11 @@ public record ColumnMapping(
                         .formatted(KeywayException.quote(column.name())));
               }
             });
+    if (settings.onInsert().containsKey(TableSettings.OTHER_COLUMNS)) {
+      table.columns().stream()
+          .filter(column -> !named.containsKey(column) && !onInsert.containsKey(column))
+          .forEach(defaulted::add);
+    }
     List<SqlColumn> columns = new ArrayList<>();
     IntStream.Builder inputs = IntStream.builder();
     for (SqlColumn column : table.columns()) {

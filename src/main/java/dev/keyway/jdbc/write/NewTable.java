@@ -77,6 +77,7 @@ public final class NewTable implements TableLoad {
     }
     for (String stamp :
         Stream.concat(settings.onInsert().keySet().stream(), settings.onUpdate().keySet().stream())
+            .filter(name -> !name.equals(TableSettings.OTHER_COLUMNS))
             .toList()) {
       if (columns.indexOf(stamp) < 0) {
         throw KeywayException.invalid(

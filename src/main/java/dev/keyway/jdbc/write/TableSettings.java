@@ -34,6 +34,9 @@ public record TableSettings(
     @Nullable String deleteWhen,
     Deletes deletes,
     Insert insert) {
+  /** In {@code onInsert}, with DEFAULT: every column that no setting gives a value. */
+  public static final String OTHER_COLUMNS = "*";
+
   /**
    * How {@code append} and {@code replace} treat the columns that a table can fill itself.
    *
