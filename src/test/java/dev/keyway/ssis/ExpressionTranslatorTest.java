@@ -18,6 +18,7 @@ import dev.keyway.expression.Expression;
 import dev.keyway.ssis.expression.Casts;
 import dev.keyway.ssis.expression.SqlExpression;
 import dev.keyway.ssis.model.DataType;
+import dev.keyway.ssis.model.Disposition;
 import dev.keyway.ssis.model.FlowColumn;
 import dev.keyway.ssis.model.Remarks;
 import dev.keyway.ssis.model.Unsupported;
@@ -195,7 +196,7 @@ class ExpressionTranslatorTest {
 
   @Test
   void failuresAreIgnoredOnlyWhereThePackageSaysSo() {
-    Casts lenient = new Casts(true, true, WindowsLocale.NONE, new Remarks());
+    Casts lenient = new Casts(Disposition.IGNORE, true, WindowsLocale.NONE, new Remarks());
     assertThat(value(translate("ISNULL((DT_I4) code) && ISNULL(n / 0)", lenient)), is("true"));
     assertThat(value(translate("(DT_WSTR, 3) code", lenient)), is("a,b"));
     assertThrows(KeywayException.class, () -> value(translate("(DT_WSTR, 3) code")));
@@ -249,7 +250,10 @@ class ExpressionTranslatorTest {
             translate(
                 text.toString(),
                 new Casts(
-                    random.nextBoolean(), random.nextBoolean(), WindowsLocale.NONE, new Remarks()));
+                    Disposition.values()[random.nextInt(3)],
+                    random.nextBoolean(),
+                    WindowsLocale.NONE,
+                    new Remarks()));
       } catch (Unsupported refused) {
         continue;
       }

@@ -58,7 +58,11 @@ class ImporterTest extends ImportFixture {
                   multiple: first
                   nulls: match
               - name: load_fact
-                write: {connection: dw, table: fact}
+                write:
+                  connection: dw
+                  table: fact
+                  columns: {id: id, key: key}
+                  on_insert: {'*': DEFAULT}
             """));
     assertThat(
         text("connections.yaml"),
@@ -263,7 +267,11 @@ class ImporterTest extends ImportFixture {
               - name: stamp
                 derive: {year: ':year + 1'}
               - name: shelf
-                write: {connection: dw, table: dbo.shelf}
+                write:
+                  connection: dw
+                  table: dbo.shelf
+                  columns: {price: price, year: year}
+                  on_insert: {'*': DEFAULT}
             """));
   }
 

@@ -129,6 +129,18 @@ class SameResultsTest extends ImportFixture {
     assertThat(rows("fact"), is("1:" + value));
   }
 
+  @ParameterizedTest
+  @CsvSource({"i4, 7", "numeric:9:0, 7", "dbDate, 2024-01-31", "bool, true"})
+  void blankTextIsRedirectedByAConversionAndNullIsNot(String type, String text) throws Exception {
+    execute("CREATE TABLE reject (id INT)");
+    Port converted = flow.convert(texts(text, "", "  ", "null"), "RedirectRow", "s=v:" + type);
+    flow.destination(converted, "fact", "id", "v=value");
+    flow.destination(converted.other(-1), "reject", "id");
+    importAndRun();
+    assertThat(rows("fact"), is("1:" + text + " 4:null"));
+    assertThat(rows("reject"), is("2 3"));
+  }
+
   @Test
   void aComponentsOwnLocaleWinsAndSpellsNumbersToo() throws Exception {
     source.root.set("DTS:LocaleID", "1033");

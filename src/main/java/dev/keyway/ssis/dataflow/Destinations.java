@@ -41,23 +41,13 @@ final class Destinations {
     Map<String, Object> write = flow.connected(component);
     write.put("table", tableName(flow, component));
     Xml input = component.input();
-    Map<String, String> unmapped = unmapped(component);
     boolean rejects = Disposition.onError(input) != Disposition.FAIL;
     PathRows rows = fitted(flow, component);
-    Map<String, Object> columns = new LinkedHashMap<>();
+    Map<String, String> columns = new LinkedHashMap<>();
     for (Xml column : component.inputColumns()) {
-      String target = Component.externalName(input, column);
-
-      if (!rows.column(column).name().equalsIgnoreCase(target)) {
-        columns.put(target, rows.column(column).name());
-      }
+      columns.put(Component.externalName(input, column), rows.column(column).name());
     }
-    if (!columns.isEmpty()) {
-      write.put("columns", columns);
-    }
-    if (!unmapped.isEmpty()) {
-      write.put("on_insert", unmapped);
-    }
+    fillOnly(columns, write);
     fastLoad(flow, component.xml(), write);
     flow.steps().add(component.name(), "write", rows, write);
     flow.tableWrites().add(write);
@@ -73,17 +63,13 @@ final class Destinations {
     }
   }
 
-  /** The {@code on_insert} that leaves the columns that nothing is mapped to to the table. */
-  static Map<String, String> unmapped(Component component) {
-    Xml input = component.input();
-    Map<String, String> unmapped = new LinkedHashMap<>();
-    input
-        .all("externalMetadataColumn")
-        .forEach(column -> unmapped.put(column.get("name"), "DEFAULT"));
-    component
-        .inputColumns()
-        .forEach(column -> unmapped.remove(Component.externalName(input, column)));
-    return unmapped;
+  /**
+   * Fills just these columns. SSIS matches none by name, and leaves all others to the table, those
+   * that were added since the package was saved too.
+   */
+  static void fillOnly(Map<String, String> columns, Map<String, Object> write) {
+    write.put("columns", columns);
+    write.put("on_insert", Map.of("*", "DEFAULT"));
   }
 
   /** Whether a component's rows may reach a text file or a sheet, where their order shows. */
@@ -253,7 +239,7 @@ final class Destinations {
         .forEach(
             column ->
                 mapped.put(Component.externalName(component.input(), column), rows.column(column)));
-    Casts casts = new Casts(false, false, format.locale(), flow.scope().remarks());
+    Casts casts = Casts.strict(format.locale(), flow.scope().remarks());
     List<String> names = format.names();
     List<Integer> widths = format.widths();
     StringJoiner line = new StringJoiner(", ", "CONCAT(", ")");

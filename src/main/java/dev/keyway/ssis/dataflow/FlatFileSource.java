@@ -188,7 +188,7 @@ final class FlatFileSource {
     DataType type = defined.type().is(Kind.TEXT) && !lengthMatters ? DataType.TEXT : defined.type();
     cleaned.put(
         defined.name(),
-        Casts.of(column, format.locale(), flow.scope().remarks()).convert(field, type).text());
+        Casts.ofField(column, format.locale(), flow.scope().remarks()).convert(field, type).text());
     flow.note("A blank number or date in a fixed-width file is NULL.");
   }
 
@@ -197,7 +197,7 @@ final class FlatFileSource {
     DataType declared = DataType.ofColumn(column);
     DataType type = declared.is(Kind.DECIMAL) ? DataType.of(Kind.DECIMAL) : declared;
     // The file's own settings say how its text is spelled.
-    Casts casts = Casts.of(column, WindowsLocale.NONE, flow.scope().remarks());
+    Casts casts = Casts.ofField(column, WindowsLocale.NONE, flow.scope().remarks());
     SqlExpression value =
         SqlExpression.column(rows.define(Component.lineage(column), name, type, Set.of()));
     SqlExpression result = value;

@@ -104,7 +104,7 @@ final class HistoryPattern {
         || !flow.input(component).tracked().keySet().containsAll(columns.values())) {
       return false;
     }
-    write(columns, destination, bounds.group(1), bounds.group(2));
+    write(columns, bounds.group(1), bounds.group(2));
     branch.forEach(flow::absorb);
     return true;
   }
@@ -227,7 +227,7 @@ final class HistoryPattern {
     return columns;
   }
 
-  private void write(Map<String, String> columns, Component destination, String from, String to) {
+  private void write(Map<String, String> columns, String from, String to) {
     PathRows input = withStoredKeys(flow.input(component));
     Map<String, FlowColumn> selected = new LinkedHashMap<>();
     columns.forEach((name, lineage) -> selected.put(name, input.column(lineage)));
@@ -261,11 +261,9 @@ final class HistoryPattern {
     if (!insertOnly.isEmpty()) {
       write.put("insert_only", insertOnly);
     }
-    Map<String, String> unmapped = Destinations.unmapped(destination);
-    unmapped.remove(to);
-    if (!unmapped.isEmpty()) {
-      write.put("on_insert", unmapped);
-    }
+    Map<String, String> filled = new LinkedHashMap<>();
+    columns.keySet().forEach(name -> filled.put(name, name));
+    Destinations.fillOnly(filled, write);
     flow.steps().add(component.name(), "write", rows, write);
     flow.note(
         "A history fails on a NULL key, on two different rows with one key, and on versions that overlap; SSIS let them in.");

@@ -87,7 +87,7 @@ final class XmlSource {
         (column, text) -> {
           DataType type = DataType.ofColumn(column);
           SqlExpression value =
-              Casts.of(column, WindowsLocale.NONE, flow.scope().remarks())
+              Casts.ofField(column, WindowsLocale.NONE, flow.scope().remarks())
                   .convert(SqlExpression.column(text), type);
           rows.define(Component.lineage(column), text.name(), type, Set.of());
           converted.put(text.name(), value.text());

@@ -14,12 +14,12 @@ import java.util.UUID;
  * digits, TRUE to -1, a date to the days since 30 December 1899. A cast that changes nothing is
  * left out.
  *
- * @param errorsIgnored whether a value that does not convert becomes NULL
+ * @param onError what becomes of a row with a value that does not convert
  * @param truncationIgnored whether text that is too long is cut
  * @param locale how text spells numbers and dates
  */
 public record Casts(
-    boolean errorsIgnored, boolean truncationIgnored, WindowsLocale locale, Remarks remarks) {
+    Disposition onError, boolean truncationIgnored, WindowsLocale locale, Remarks remarks) {
   private static final SqlExpression DAY_ZERO =
       SqlExpression.constant("TIMESTAMP '1899-12-30 00:00:00'", DataType.TIMESTAMP);
   private static final SqlExpression SECOND = SqlExpression.constant("second", DataType.TEXT);
@@ -29,17 +29,47 @@ public record Casts(
   /** The casts of a column or output, by what it is set to do on an error and a truncation. */
   public static Casts of(Xml column, WindowsLocale locale, Remarks remarks) {
     return new Casts(
-        Disposition.onError(column) == Disposition.IGNORE,
+        Disposition.onError(column),
         Disposition.onTruncation(column) == Disposition.IGNORE,
         column.flag("FastParse") ? WindowsLocale.NONE : locale,
         remarks);
   }
 
-  public static Casts strict(Remarks remarks) {
-    return new Casts(false, false, WindowsLocale.NONE, remarks);
+  /** The casts of a file's field, where a blank is a missing value and never a bad row. */
+  public static Casts ofField(Xml column, WindowsLocale locale, Remarks remarks) {
+    Casts casts = of(column, locale, remarks);
+    return casts.errorsIgnored()
+        ? casts
+        : new Casts(Disposition.FAIL, casts.truncationIgnored, casts.locale, remarks);
   }
 
+  public static Casts strict(Remarks remarks) {
+    return strict(WindowsLocale.NONE, remarks);
+  }
+
+  public static Casts strict(WindowsLocale locale, Remarks remarks) {
+    return new Casts(Disposition.FAIL, false, locale, remarks);
+  }
+
+  /** Whether a value that does not convert becomes NULL. */
+  public boolean errorsIgnored() {
+    return onError == Disposition.IGNORE;
+  }
+
+  /**
+   * Blank text is NULL to Keyway's casts, and an error to those of SSIS. So where errors are
+   * redirected, it is replaced with a word that fails too.
+   */
   public SqlExpression convert(SqlExpression value, DataType target) {
+    if (onError != Disposition.REDIRECT || !value.type().is(Kind.TEXT) || target.is(Kind.TEXT)) {
+      return converted(value, target);
+    }
+    String spelled = "CASE TRIM(%1$s) WHEN '' THEN '(blank)' ELSE %1$s END".formatted(value.text());
+    return converted(
+        new SqlExpression(spelled, value.type(), SqlExpression.ATOM, value.nullable()), target);
+  }
+
+  private SqlExpression converted(SqlExpression value, DataType target) {
     DataType source = value.type();
     if (target.is(Kind.TEXT)) {
       return limited(text(value), target);
@@ -189,10 +219,10 @@ public record Casts(
 
   private SqlExpression cast(SqlExpression value, DataType target) {
     return new SqlExpression(
-        (errorsIgnored ? "TRY_CAST(" : "CAST(") + value.text() + " AS " + target.sqlName() + ")",
+        (errorsIgnored() ? "TRY_CAST(" : "CAST(") + value.text() + " AS " + target.sqlName() + ")",
         target,
         SqlExpression.ATOM,
-        errorsIgnored || value.nullable());
+        errorsIgnored() || value.nullable());
   }
 
   private static Unsupported refusal(DataType source, DataType target) {

@@ -43,7 +43,7 @@ public final class ExpressionTranslator {
         name -> {
           throw new Unsupported("an expression outside a data flow names a column");
         };
-    return new ExpressionTranslator(none, new Casts(false, false, scope.locale(), scope.remarks()))
+    return new ExpressionTranslator(none, Casts.strict(scope.locale(), scope.remarks()))
         .sql(syntax, scope);
   }
 

@@ -14,11 +14,12 @@ import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The little that the import has to see in an author's SQL. The SQL itself is never rewritten. */
+/** The little that the import has to see in an author's SQL. Its words are never rewritten. */
 public final class SqlText {
   private static final int TAB = 4;
   private static final String PART = "(?:\\[[^\\]]++\\]|\"[^\"]++\"|[\\p{L}_][\\p{L}\\d_$#@]*+)";
   private static final String TABLE = PART + "(?:\\." + PART + ")?";
+  private static final Pattern WIDE_SPACE = Pattern.compile("[\\p{Zs}\\x{200B}&&[^ ]]");
   private static final Pattern NAME_PART = Pattern.compile(PART);
   private static final Pattern PLAIN_SELECT =
       Pattern.compile(
@@ -42,9 +43,12 @@ public final class SqlText {
   /** A statement that empties a table. */
   public record Clear(String sql, String table, boolean truncates) {}
 
-  /** The SQL with Unix line ends, no spaces before them, no tabs and no final semicolon. */
+  /**
+   * The SQL with Unix line ends, no spaces before them, no tabs and no final semicolon. A no-break
+   * space or its like, which only SQL Server takes for a space, becomes a plain one.
+   */
   public static String tidy(String sql) {
-    String text = sql.replace("\r\n", "\n").strip();
+    String text = withPlainSpaces(sql).replace("\r\n", "\n").strip();
     String code = code(text);
     StringBuilder tidy = new StringBuilder();
     int kept = 0;
@@ -66,6 +70,12 @@ public final class SqlText {
       tidy.setLength(tidy.length() - 1);
     }
     return tidy.toString().strip();
+  }
+
+  private static String withPlainSpaces(String sql) {
+    char[] text = sql.toCharArray();
+    WIDE_SPACE.matcher(code(sql)).results().forEach(space -> text[space.start()] = ' ');
+    return new String(text);
   }
 
   /** The SQL at the same length, with comments as spaces and quoted text as apostrophes. */
