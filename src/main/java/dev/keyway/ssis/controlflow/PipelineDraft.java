@@ -128,8 +128,17 @@ public final class PipelineDraft implements ConvertedTask {
   }
 
   private static void settle(List<Statement> waiting, List<ConvertedTask> entries) {
-    lastFlow(entries)
-        .ifPresentOrElse(last -> last.after.addAll(waiting), () -> entries.addAll(waiting));
+    for (Statement statement : waiting) {
+      lastFlow(entries)
+          .filter(last -> last.showsItsWorkTo(statement.connection()))
+          .ifPresentOrElse(last -> last.after.add(statement), () -> entries.add(statement));
+    }
     waiting.clear();
+  }
+
+  /** An {@code after} runs before the commit, so it sees only what its own connection has done. */
+  private boolean showsItsWorkTo(String connection) {
+    return (flow == null || !flow.writesBeside(connection))
+        && after.stream().allMatch(earlier -> earlier.connection().equals(connection));
   }
 }

@@ -111,8 +111,7 @@ record ServerTasks(TaskScope scope) {
   }
 
   private Statement statement(String manager, String sql) {
-    String connection =
-        scope.owner().connections().declare(scope.owner().manager(manager), scope.remarks());
+    String connection = scope.owner().connections().declare(scope.owner().manager(manager), scope);
     return Statement.of(scope, connection, sql);
   }
 }

@@ -37,7 +37,7 @@ final class SqlTask {
     this.scope = scope;
     this.data = scope.task().data();
     ConnectionManager manager = scope.owner().manager(data.get("Connection"));
-    this.connection = scope.owner().connections().declare(manager, scope.remarks());
+    this.connection = scope.owner().connections().declare(manager, scope);
   }
 
   /**

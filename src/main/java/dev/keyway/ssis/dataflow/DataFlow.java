@@ -49,6 +49,7 @@ public final class DataFlow {
   private final List<Use> uses = new ArrayList<>();
   private final List<Map<String, Object>> tableWrites = new ArrayList<>();
   private final Map<String, String> files = new LinkedHashMap<>();
+  private final Set<String> writtenThrough = new HashSet<>();
   private boolean connected;
 
   private record Use(String connection, String tableOrSql) {}
@@ -307,7 +308,18 @@ public final class DataFlow {
 
   String connection(Component component) {
     connected = true;
-    return scope.owner().connections().declare(component.manager(scope), scope.remarks());
+    String name = scope.owner().connections().declare(component.manager(scope), scope);
+    if (component.kind() == ComponentKind.DESTINATION
+        || component.kind() == ComponentKind.COMMAND
+        || component.kind() == ComponentKind.SLOWLY_CHANGING_DIMENSION) {
+      writtenThrough.add(name);
+    }
+    return name;
+  }
+
+  /** Whether it writes to a database through any connection but this one. */
+  public boolean writesBeside(String connection) {
+    return !Set.of(connection).containsAll(writtenThrough);
   }
 
   /** Records a table that the flow reads, or SQL that it runs, and returns it. */

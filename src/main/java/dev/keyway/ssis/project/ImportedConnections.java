@@ -5,11 +5,15 @@ import static dev.keyway.data.KeywayException.quote;
 import dev.keyway.ssis.model.NameAllocator;
 import dev.keyway.ssis.model.Remarks;
 import dev.keyway.ssis.model.Unsupported;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -19,6 +23,7 @@ public final class ImportedConnections {
 
   private static final Pattern TARGET_PROPERTY =
       Pattern.compile("(?i)ConnectionString|ServerName|InitialCatalog|UserName");
+  private static final Pattern VARIABLE = Pattern.compile("@(?:\\[[^\\]]++\\]|\\w++)");
 
   private final NameAllocator names = new NameAllocator();
   private final Map<String, String> databases = new HashMap<>();
@@ -26,13 +31,23 @@ public final class ImportedConnections {
   private final Map<String, Map<String, Object>> declarations = new LinkedHashMap<>();
 
   /** The connection's name in the pipeline files. */
-  public String declare(ConnectionManager manager, Remarks remarks) {
+  public String declare(ConnectionManager manager, TaskScope scope) {
+    Remarks remarks = scope.remarks();
     if (manager.isExcel()) {
       throw new Unsupported("it runs SQL against the workbook " + quote(manager.name()));
     }
     Map<String, String> settings = manager.settings();
-    boolean computed =
-        manager.expressions().keySet().stream().anyMatch(TARGET_PROPERTY.asMatchPredicate());
+    List<String> expressions =
+        manager.expressions().entrySet().stream()
+            .filter(property -> TARGET_PROPERTY.matcher(property.getKey()).matches())
+            .map(Map.Entry::getValue)
+            .toList();
+    boolean computed = !expressions.isEmpty();
+    if (scope.inLoop() && readsAssigned(expressions, scope)) {
+      throw new Unsupported(
+          "the connection %s may lead to another database in each pass of its loop"
+              .formatted(quote(manager.name())));
+    }
     Optional<SqlServerUrl> known = computed ? Optional.empty() : SqlServerUrl.of(manager);
     String url = known.map(SqlServerUrl::text).orElse("");
     boolean needsNoPassword =
@@ -64,6 +79,21 @@ public final class ImportedConnections {
               .formatted(name));
     }
     return name;
+  }
+
+  /** Whether the expressions depend on a variable that a task or a loop has set. */
+  private static boolean readsAssigned(List<String> expressions, TaskScope scope) {
+    Set<Variable> read = new HashSet<>();
+    Deque<String> unseen = new ArrayDeque<>(expressions);
+    while (!unseen.isEmpty()) {
+      VARIABLE
+          .matcher(unseen.pop())
+          .results()
+          .flatMap(found -> scope.declared(found.group().replaceAll("[@\\[\\]]", "")).stream())
+          .filter(read::add)
+          .forEach(variable -> unseen.add(variable.expression()));
+    }
+    return read.stream().anyMatch(scope.assigned()::containsKey);
   }
 
   private String add(String label, String url, String user, boolean integrated) {

@@ -24,6 +24,8 @@ public record Variable(
     boolean raisesEvent,
     boolean sensitive,
     boolean required) {
+  private static final Pattern GUID_START =
+      Pattern.compile("^(\\{\\p{XDigit}{8}-)(\\p{XDigit}{4})");
 
   /** The variables and parameters that a package, a container or a task declares. */
   public static List<Variable> declaredBy(Xml executable) {
@@ -72,13 +74,22 @@ public record Variable(
     return new Variable(
         namespace,
         name,
-        parameter.either("DTSID", "ID"),
+        variableId(parameter.either("DTSID", "ID")),
         type,
         parameter.get(valueSetting),
         "",
         false,
         parameter.flag("Sensitive"),
         parameter.flag("Required"));
+  }
+
+  /** Components know a parameter by its GUID with the bits of the second group inverted. */
+  private static String variableId(String guid) {
+    return GUID_START
+        .matcher(guid)
+        .replaceFirst(
+            start ->
+                "%s%04X".formatted(start.group(1), Integer.parseInt(start.group(2), 16) ^ 0xffff));
   }
 
   /** A variable that no file at hand declares, so that its value is not known. */
