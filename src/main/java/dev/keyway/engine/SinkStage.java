@@ -1,8 +1,10 @@
 package dev.keyway.engine;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.keyway.data.Batch;
+import dev.keyway.engine.manifest.StepCounts;
 import dev.keyway.engine.manifest.TaskResult;
 import dev.keyway.io.Part;
 import dev.keyway.io.PartBuffer;
@@ -12,12 +14,16 @@ import dev.keyway.spill.HeapBudget;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.concurrent.atomic.AtomicBoolean;
-import org.apache.flink.api.common.operators.Operator;
+import org.apache.commons.io.output.CountingOutputStream;
 import org.jspecify.annotations.Nullable;
 
-/** Stages a task's rows as one part, and passes on those that the sink did not reject. */
+/**
+ * Stages a task's rows as parts, and passes on those that the sink did not reject. A task has one
+ * part, unless the launcher can take its first rows while it reads on.
+ */
 public record SinkStage(Sink sink) implements Stage {
   private static final long MOST_BUFFERED = 256 << 20;
+  private static final long EARLY_PART_BYTES = 16 << 20;
 
   @Override
   public Operator open(Context context) {
@@ -27,70 +33,96 @@ public record SinkStage(Sink sink) implements Stage {
   private static final class Writing implements Operator {
     private final Sink sink;
     private final Context context;
-    private final String path;
-    private @Nullable OutputStream file;
-    private Sink.@Nullable Writer writer;
-    private long firstOrigin;
-    private long rows;
+    private @Nullable OpenPart part;
+
+    /** Of the task's first row. Its parts all have that one, and so keep their own order. */
+    private @Nullable Long firstOrigin;
 
     Writing(Sink sink, Context context) {
       this.sink = sink;
       this.context = context;
-      path =
-          requireNonNull(context.task().job().workspace(), "a sink needs a workspace")
-              .newPath("part-");
     }
 
     @Override
     public void accept(Batch batch) throws IOException {
-      if (writer == null) {
-
-        file =
-            isBuffered()
-                ? new PartBuffer(path, Math.min(MOST_BUFFERED, HeapBudget.PART_BUFFERS.bytes()))
-                : Storage.create(path);
-        writer = sink.open(file);
-        firstOrigin = batch.origin(0);
+      OpenPart open = part == null ? new OpenPart() : part;
+      part = open;
+      firstOrigin = requireNonNullElse(firstOrigin, batch.origin(0));
+      context.output(Flow.MAIN).accept(open.write(batch));
+      if (open.counted.getByteCount() >= EARLY_PART_BYTES && context.task().canReportEarly()) {
+        context.task().reportEarly(context.step(), end());
       }
-      RowErrors errors = context.errors(batch);
-      writer.write(batch, errors);
-      Batch staged = errors.settle(batch);
-      rows += staged.size();
-      context.output(Flow.MAIN).accept(staged);
+    }
+
+    @Override
+    public void finish() throws IOException {
+      context.stepCounts().add(end());
+    }
+
+    /** Ends the open part, and lists it if it matters. */
+    private StepCounts end() throws IOException {
+      StepCounts ended = new StepCounts();
+      if (part != null) {
+        Part written = part.finish();
+        part = null;
+        if (written.rows() > 0 || sink.stagesRejectedRows()) {
+          boolean isShuffled = context.task().taskResult().split() == TaskResult.NO_SPLIT;
+          ended.add(isShuffled, requireNonNull(firstOrigin), written);
+        }
+      }
+      return ended;
+    }
+
+    @Override
+    public void close() throws IOException {
+      if (part != null) {
+        part.file.close();
+      }
     }
 
     /** Most runs have only one part, so the first goes to its file and takes no pool of memory. */
     private boolean isBuffered() {
       return sink.onlyMovesParts()
-          && context.task().job().workers().kind() == Workers.Kind.DIRECT
+          && context.job().workers().kind() == Workers.Kind.DIRECT
           && context
               .shared(
                   "has a part " + context.step().name(), AtomicBoolean.class, AtomicBoolean::new)
               .getAndSet(true);
     }
 
-    @Override
-    public void finish() throws IOException {
-      if (writer != null) {
-        writer.finish();
-      }
-      close();
-      if (rows > 0 || (writer != null && sink.stagesRejectedRows())) {
-        context
-            .stepCounts()
-            .add(
-                context.task().taskResult().split() == TaskResult.NO_SPLIT,
-                firstOrigin,
-                file instanceof PartBuffer buffer
-                    ? buffer.toPart(rows)
-                    : new Part(path, rows, Storage.size(path)));
-      }
-    }
+    /** A part that is being written. */
+    private final class OpenPart {
+      final String path =
+          requireNonNull(context.job().workspace(), "a sink needs a workspace").newPath("part-");
+      final OutputStream file;
+      final CountingOutputStream counted;
+      final Sink.Writer writer;
+      long rows;
 
-    @Override
-    public void close() throws IOException {
-      if (file != null) {
+      OpenPart() throws IOException {
+        file =
+            isBuffered()
+                ? new PartBuffer(path, Math.min(MOST_BUFFERED, HeapBudget.PART_BUFFERS.bytes()))
+                : Storage.create(path);
+        counted = new CountingOutputStream(file);
+        writer = sink.open(counted);
+      }
+
+      /** Returns the rows that the sink took. */
+      Batch write(Batch batch) throws IOException {
+        RowErrors errors = context.errors(batch);
+        writer.write(batch, errors);
+        Batch staged = errors.settle(batch);
+        rows += staged.size();
+        return staged;
+      }
+
+      Part finish() throws IOException {
+        writer.finish();
         file.close();
+        return file instanceof PartBuffer buffer
+            ? buffer.toPart(rows)
+            : new Part(path, rows, counted.getByteCount());
       }
     }
   }

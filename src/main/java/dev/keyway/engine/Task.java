@@ -8,6 +8,8 @@ import dev.keyway.engine.exchange.Exchange;
 import dev.keyway.engine.exchange.ExchangeSource;
 import dev.keyway.engine.exchange.ShuffleBlock;
 import dev.keyway.engine.manifest.Failure;
+import dev.keyway.engine.manifest.ResultListener;
+import dev.keyway.engine.manifest.StepCounts;
 import dev.keyway.engine.manifest.TaskResult;
 import dev.keyway.engine.manifest.Workspace;
 import dev.keyway.io.Secret;
@@ -31,6 +33,7 @@ public final class Task {
   private final Map<StageNode.Port, Consumer<Batch>> outputs = new HashMap<>();
   private final TaskResult taskResult = new TaskResult();
   private final Consumer<ShuffleBlock> blocks;
+  private @Nullable ResultListener earlyListener;
   private @Nullable RuntimeException downstreamFailure;
   private @Nullable StageNode culprit;
 
@@ -208,6 +211,22 @@ public final class Task {
       downstreamFailure = e;
       throw e;
     }
+  }
+
+  /** Lets it report parts before it ends, which is safe only if no runner will repeat it. */
+  public void reportEarlyTo(ResultListener listener) {
+    earlyListener = listener;
+  }
+
+  boolean canReportEarly() {
+    return earlyListener != null;
+  }
+
+  /** Reports some of a step's results at once, in place of with its own. */
+  void reportEarly(Step step, StepCounts counts) {
+    TaskResult early = taskResult.interim();
+    early.stepCounts(step.name()).add(counts);
+    requireNonNull(earlyListener).accept(early);
   }
 
   public TaskResult taskResult() {

@@ -128,7 +128,7 @@ final class EarlyPublisher implements AutoCloseable {
         : null;
   }
 
-  /** Takes the result of the next read task, or of any task of a join. Returns at once. */
+  /** Takes the next result of the read tasks, or one of any task of a join. Returns at once. */
   synchronized void add(TaskResult taskResult) {
     if (!isClosed) {
       (taskResult.isJoined() ? unorderedLanes : lanes)

@@ -100,6 +100,33 @@ class EarlyPublisherTest {
   }
 
   @Test
+  void theRowsOfOneLongQueryGoOnWhileItIsRead() {
+    db.run(
+        "TRUNCATE fact; ALTER TABLE fact DROP customer_key, ADD n int GENERATED ALWAYS AS IDENTITY");
+    box.run(
+            """
+            connections: {dw: {url: "%s"}}
+            steps:
+              - read:
+                  connection: dw
+                  query: SELECT id, repeat('x', 200) AS note FROM generate_series(%d, 1, -1) id
+              - write: {file: out/copy.csv}
+              - write: {connection: dw, table: fact}
+            """
+                .formatted(db.url(), ROWS))
+        .succeeded();
+    String expected =
+        IntStream.range(0, ROWS)
+            .mapToObj(i -> ROWS - i + "," + "x".repeat(200) + "\n")
+            .collect(Collectors.joining("", "id,note\n", ""));
+    assertThat(box.read("out/copy.csv").equals(expected), is(true));
+    assertThat(
+        db.rows(
+            "SELECT count(*), min(id + n), max(id + n), count(DISTINCT cmin::text) > 1 FROM fact"),
+        contains("%d,%d,%d,t".formatted(ROWS, ROWS + 1, ROWS + 1)));
+  }
+
+  @Test
   void aGlobPassesOverAnotherRunsDraft() {
     box.write("out/copy.csv", "id\n1\n").write("out/" + Drafts.beside(Path.of("x")), "id\n2\n");
     box.run("steps: [{read: {file: out/*}}, {write: {file: all.csv}}]").succeeded();

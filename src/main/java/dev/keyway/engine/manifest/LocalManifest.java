@@ -1,19 +1,21 @@
 package dev.keyway.engine.manifest;
 
+import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Queue;
 import java.util.function.Consumer;
 
 /**
  * Sums the results of a job whose tasks run once each, in the launcher's JVM. It passes on those of
- * the read tasks as they end, in the order of their splits, and those of a join's tasks at once.
+ * the read tasks as they come, in the order of their splits, and those of a join's tasks at once.
  */
 public final class LocalManifest implements ResultListener {
   private static final long serialVersionUID = 1L;
 
   private final Consumer<TaskResult> listener;
   private final TaskResult sum = new TaskResult();
-  private final Map<Integer, TaskResult> waiting = new HashMap<>();
+  private final Map<Integer, Queue<TaskResult>> waiting = new HashMap<>();
   private int next;
 
   /** The listener is called on the tasks' threads, so it must not keep them waiting. */
@@ -28,10 +30,13 @@ public final class LocalManifest implements ResultListener {
       listener.accept(taskResult);
     }
     if (taskResult.split() != TaskResult.NO_SPLIT) {
-      waiting.put(taskResult.split(), taskResult);
+      waiting.computeIfAbsent(taskResult.split(), split -> new ArrayDeque<>()).add(taskResult);
     }
-    for (TaskResult due = waiting.remove(next); due != null; due = waiting.remove(++next)) {
-      listener.accept(due);
+    for (Queue<TaskResult> due = waiting.remove(next); due != null; due = waiting.remove(next)) {
+      for (TaskResult result : due) {
+        listener.accept(result);
+        next += result.isInterim() ? 0 : 1;
+      }
     }
   }
 

@@ -16,6 +16,21 @@ public final class TaskResult implements Serializable {
   private final Map<String, StepCounts> countsByStep = new HashMap<>();
   private int split = NO_SPLIT;
   private boolean isJoined;
+  private boolean isInterim;
+
+  /** An empty result of the same task, for what it reports before it ends. */
+  public TaskResult interim() {
+    TaskResult interim = new TaskResult();
+    interim.split = split;
+    interim.isJoined = isJoined;
+    interim.isInterim = true;
+    return interim;
+  }
+
+  /** Whether more results of its task are to come. */
+  boolean isInterim() {
+    return isInterim;
+  }
 
   /** The number of the split that the task read, if it read one. */
   public int split() {

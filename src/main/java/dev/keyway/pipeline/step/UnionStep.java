@@ -21,7 +21,6 @@ import dev.keyway.step.RowSteps;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import org.apache.flink.api.common.operators.Operator;
 
 /**
  * {@code union}: all rows of several inputs, aligned by column name. A column that one lacks is
