@@ -1,7 +1,5 @@
 package dev.keyway.engine;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.keyway.data.Batch;
 import dev.keyway.data.BatchBuilder;
 import dev.keyway.data.Field;
@@ -13,15 +11,18 @@ import dev.keyway.engine.manifest.Workspace;
 import dev.keyway.io.Split;
 import java.io.IOException;
 import java.io.Serializable;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads a split.
+ * Reads some splits of one source, one after the other.
  *
- * @param split null for a source with no split, since what follows must run at least once
+ * @param turn its number among the job's reads, which go in the order of their splits
+ * @param first the number of its first split
+ * @param splits none for a source that has none, since what follows must run at least once
  * @param showsProgress whether its rows count towards the run's progress
  */
-record ReadWork(int root, int number, @Nullable Split split, boolean showsProgress)
+record ReadWork(int root, int turn, int first, List<Split> splits, boolean showsProgress)
     implements Work, Serializable {
   /** The columns of the lines that cannot be read. */
   static final Schema ERRORS =
@@ -33,21 +34,21 @@ record ReadWork(int root, int number, @Nullable Split split, boolean showsProgre
 
   @Override
   public long order() {
-    return Origins.of(number, 0);
+    return Origins.of(first, 0);
   }
 
   @Override
   public void run(Context context) throws IOException {
-    Reading reading = new Reading(context);
+    context.task().taskResult().noteTurn(turn);
     try {
-      if (split != null) {
-        context.task().taskResult().noteSplit(number);
-        split.read(reading);
+      for (int i = 0; i < splits.size(); i++) {
+        Reading reading = new Reading(context, first + i, splits.get(i).place());
+        splits.get(i).read(reading);
+        reading.flushErrors();
       }
     } catch (Satisfied enough) {
-      return;
+      // The other rows are left unread.
     }
-    reading.flushErrors();
   }
 
   /** Ends a read whose rows nobody wants any more. */
@@ -57,10 +58,14 @@ record ReadWork(int root, int number, @Nullable Split split, boolean showsProgre
 
   private final class Reading implements Split.Receiver {
     private final Context context;
+    private final int number;
+    private final String place;
     private final BatchBuilder errors = new BatchBuilder(ERRORS);
     private final @Nullable ProgressCounter progress;
 
-    Reading(Context context) {
+    Reading(Context context, int number, String place) {
+      this.number = number;
+      this.place = place;
       this.context = context;
       Workspace workspace = context.task().job().workspace();
       progress =
@@ -87,7 +92,7 @@ record ReadWork(int root, int number, @Nullable Split split, boolean showsProgre
     @Override
     public void reject(String file, long line, String raw, String problem) {
       if (!context.step().redirectsErrors()) {
-        throw KeywayException.failed(requireNonNull(split).place() + " " + line + ": " + problem);
+        throw KeywayException.failed(place + " " + line + ": " + problem);
       }
       errors.column(0).appendString(file);
       errors.column(1).appendLong(line);

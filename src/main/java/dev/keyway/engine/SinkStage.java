@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.keyway.data.Batch;
 import dev.keyway.engine.manifest.StepCounts;
-import dev.keyway.engine.manifest.TaskResult;
 import dev.keyway.io.Part;
 import dev.keyway.io.PartBuffer;
 import dev.keyway.io.Sink;
@@ -66,7 +65,7 @@ public record SinkStage(Sink sink) implements Stage {
         Part written = part.finish();
         part = null;
         if (written.rows() > 0 || sink.stagesRejectedRows()) {
-          boolean isShuffled = context.task().taskResult().split() == TaskResult.NO_SPLIT;
+          boolean isShuffled = !context.task().taskResult().isRead();
           ended.add(isShuffled, requireNonNull(firstOrigin), written);
         }
       }

@@ -83,8 +83,9 @@ record InsertMembers(
   }
 
   private void insert(Batch firstRows, Context context) {
-    // Spellings that may be one member's must be in one round.
-    int most = rule.isFuzzy() ? firstRows.size() : KEYS_A_ROUND;
+    // Spellings that may be one member's must be in one round. A few keys are not worth another.
+    int rounds = rule.isFuzzy() ? 1 : Math.max(1, firstRows.size() / KEYS_A_ROUND);
+    int most = firstRows.size() / rounds + 1;
     for (int from = 0; from < firstRows.size(); from += most) {
       Batch rows = firstRows.slice(from, Math.min(firstRows.size(), from + most));
       resolve(rows, context).forEachSlice(context.output(Flow.MAIN));

@@ -29,8 +29,8 @@ public final class LocalManifest implements ResultListener {
     if (taskResult.isJoined()) {
       listener.accept(taskResult);
     }
-    if (taskResult.split() != TaskResult.NO_SPLIT) {
-      waiting.computeIfAbsent(taskResult.split(), split -> new ArrayDeque<>()).add(taskResult);
+    if (taskResult.isRead()) {
+      waiting.computeIfAbsent(taskResult.turn(), turn -> new ArrayDeque<>()).add(taskResult);
     }
     for (Queue<TaskResult> due = waiting.remove(next); due != null; due = waiting.remove(next)) {
       for (TaskResult result : due) {

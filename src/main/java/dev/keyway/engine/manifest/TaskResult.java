@@ -11,17 +11,17 @@ import java.util.Map;
 public final class TaskResult implements Serializable {
   private static final long serialVersionUID = 1L;
 
-  public static final int NO_SPLIT = -1;
+  private static final int NO_TURN = -1;
 
   private final Map<String, StepCounts> countsByStep = new HashMap<>();
-  private int split = NO_SPLIT;
+  private int turn = NO_TURN;
   private boolean isJoined;
   private boolean isInterim;
 
   /** An empty result of the same task, for what it reports before it ends. */
   public TaskResult interim() {
     TaskResult interim = new TaskResult();
-    interim.split = split;
+    interim.turn = turn;
     interim.isJoined = isJoined;
     interim.isInterim = true;
     return interim;
@@ -32,13 +32,18 @@ public final class TaskResult implements Serializable {
     return isInterim;
   }
 
-  /** The number of the split that the task read, if it read one. */
-  public int split() {
-    return split;
+  /** Whether the task read a source, and not what other tasks wrote. */
+  public boolean isRead() {
+    return turn != NO_TURN;
   }
 
-  public void noteSplit(int number) {
-    split = number;
+  /** Where a read comes among the job's reads, counted from 0. */
+  int turn() {
+    return turn;
+  }
+
+  public void noteTurn(int number) {
+    turn = number;
   }
 
   /** Whether the task took a bucket of a join, whose rows have no order among other buckets'. */
