@@ -131,7 +131,7 @@ final class Benchmark implements Callable<Integer> {
     }
     for (String input : workload.inputs()) {
       if (!Objects.equals(madeInputs.put(input, rows), rows)) {
-        shell(load("inputs.yaml").get(input).toString());
+        shell("touch begun\n" + load("inputs.yaml").get(input) + "\nlist_made " + input);
       }
     }
     Files.writeString(folder.resolve("pipeline.yaml"), workload.text("pipeline", ""));
@@ -176,6 +176,7 @@ final class Benchmark implements Callable<Integer> {
           boolean isRival = side == runners.size();
           environment.put("RUNNER", runners.get(isRival ? 0 : side));
           shell("rm -f out.*\n" + workload.text("reset", "") + "\nsync");
+          shell("warm " + String.join(" ", workload.inputs()));
           long start = System.nanoTime();
           shell(
               isRival ? workload.text("rival", "") : workload.text("keyway", "run pipeline.yaml"));

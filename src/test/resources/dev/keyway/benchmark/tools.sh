@@ -11,6 +11,12 @@ duck() {
   } | duckdb -bail -csv -noheader "$@"
 }
 
+# Notes the files that an input's script has made.
+list_made() { find . -maxdepth 1 -type f -newer begun ! -name '*.made' >"$1.made"; }
+
+# Reads some inputs' files, so that no side waits for the disk because it comes first.
+warm() { for input; do xargs -r cat <"$input.made"; done >/dev/null; }
+
 # Runs a pipeline on the runner that RUNNER names.
 run() { "$KEYWAY" run "$@" --runner "${RUNNER:-direct}"; }
 
