@@ -41,14 +41,7 @@ interface ParquetEncoder {
                       HexFormat.of().parseHex(in.getString(row).replace("-", ""))),
                   0,
                   PRESENT);
-      // As reused, so that a dictionary copies the value and does not keep the batch's whole
-      // buffer.
-      case TEXT, BYTES ->
-          (in, row, out) ->
-              out.write(
-                  Binary.fromReusedByteArray(in.bytes(), in.offset(row), in.length(row)),
-                  0,
-                  PRESENT);
+      case TEXT, BYTES -> throw new IllegalArgumentException("text has a writer of its own");
     };
   }
 

@@ -144,7 +144,7 @@ public final class ParquetOutput implements OutputFormat, Sink {
   private interface Visitor {
     void rows(Batch batch) throws IOException;
 
-    void deferred(Batch batch);
+    void deferred(Batch batch) throws IOException;
 
     /** The deferred columns' places are empty. */
     default void group(EncodedChunk[] chunks, long rows) throws IOException {}
@@ -203,7 +203,7 @@ public final class ParquetOutput implements OutputFormat, Sink {
     }
 
     @Override
-    public void deferred(Batch batch) {
+    public void deferred(Batch batch) throws IOException {
       ofDeferred.write(batch);
     }
 

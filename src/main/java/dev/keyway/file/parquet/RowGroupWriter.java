@@ -4,15 +4,16 @@ import dev.keyway.data.Batch;
 import dev.keyway.data.Column;
 import dev.keyway.data.Rejects;
 import dev.keyway.data.convert.Conversions;
+import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import org.apache.parquet.column.ColumnWriteStore;
 import org.apache.parquet.column.ColumnWriter;
 import org.apache.parquet.column.ParquetProperties;
-import org.apache.parquet.format.SizeStatistics;
 import org.apache.parquet.format.Type;
 import org.apache.parquet.schema.MessageType;
 
-/** Encodes some columns of one row group, with Parquet's own writers. */
+/** Encodes some columns of one row group. */
 final class RowGroupWriter {
   private static final int MOST_BYTES = 32 << 20;
   private static final int MOST_ROWS = 1 << 19;
@@ -20,22 +21,27 @@ final class RowGroupWriter {
   /** The values in all of a group's dictionaries. They take several times as much of the heap. */
   private static final int DICTIONARY_BYTES = 4 << 20;
 
-  private final List<Chunk> chunks;
+  private final List<ParquetColumn> columns;
+  private final List<ChunkWriter> chunks = new ArrayList<>();
   private long rows;
   private long bytes;
 
   RowGroupWriter(List<ParquetColumn> columns) {
-    ParquetProperties properties =
-        ParquetProperties.builder()
-            .withDictionaryPageSize(DICTIONARY_BYTES / Math.max(4, columns.size()))
-            .withSizeStatisticsEnabled(false)
-            .build();
-    chunks = columns.stream().map(column -> new Chunk(column, properties)).toList();
+    this.columns = columns;
+    int dictionaryBytes = DICTIONARY_BYTES / Math.max(4, columns.size());
+    for (ParquetColumn column : columns) {
+      chunks.add(
+          column.element().type == Type.BYTE_ARRAY
+              ? new TextChunkWriter(column, dictionaryBytes)
+              : new ValueChunkWriter(column, dictionaryBytes));
+    }
   }
 
-  void write(Batch batch) {
+  void write(Batch batch) throws IOException {
     for (int i = 0; i < chunks.size(); i++) {
-      chunks.get(i).write(batch.column(i));
+      ParquetColumn column = columns.get(i);
+      Rejects fail = Rejects.FAIL.inColumn(column.name());
+      chunks.get(i).write(Conversions.convert(batch.column(i), column.type(), fail));
     }
     rows += batch.size();
     bytes += batch.byteSize();
@@ -50,55 +56,51 @@ final class RowGroupWriter {
   }
 
   /** Ends the group, and gives a chunk for each column. */
-  List<EncodedChunk> finish() {
-    return chunks.stream().map(Chunk::finish).toList();
+  List<EncodedChunk> finish() throws IOException {
+    List<EncodedChunk> finished = new ArrayList<>();
+    for (ChunkWriter chunk : chunks) {
+      finished.add(chunk.finish());
+    }
+    return finished;
   }
 
-  /** Each column has a store of its own, so that a batch is written one column at a time. */
-  private static final class Chunk {
-    private final ParquetColumn column;
+  /** Encodes values of a fixed size with Parquet's own writer, in a store of their own. */
+  private static final class ValueChunkWriter implements ChunkWriter {
     private final ParquetEncoder encoder;
     private final ChunkPages pages;
     private final ColumnWriteStore store;
     private final ColumnWriter writer;
-    private final boolean isText;
-    private long textBytes;
 
-    Chunk(ParquetColumn column, ParquetProperties properties) {
-      this.column = column;
+    ValueChunkWriter(ParquetColumn column, int dictionaryBytes) {
       encoder = ParquetEncoder.of(column);
       pages = new ChunkPages(column);
-      isText = column.element().type == Type.BYTE_ARRAY;
       MessageType schema = new MessageType("schema", column.ordered());
-      store = properties.newColumnWriteStore(schema, descriptor -> pages);
+      store =
+          ParquetProperties.builder()
+              .withDictionaryPageSize(dictionaryBytes)
+              .withSizeStatisticsEnabled(false)
+              .build()
+              .newColumnWriteStore(schema, descriptor -> pages);
       writer = store.getColumnWriter(schema.getColumns().get(0));
     }
 
-    void write(Column given) {
-      Column values =
-          Conversions.convert(given, column.type(), Rejects.FAIL.inColumn(column.name()));
+    @Override
+    public void write(Column values) {
       for (int row = 0; row < values.size(); row++) {
         if (values.isNull(row)) {
           writer.writeNull(0, 0);
         } else {
           encoder.encode(values, row, writer);
-          textBytes += isText ? values.length(row) : 0;
         }
         store.endRecord();
       }
     }
 
-    EncodedChunk finish() {
+    @Override
+    public EncodedChunk finish() {
       store.flush();
       store.close();
-      EncodedChunk chunk = pages.finish();
-      if (isText) {
-        // A dictionary would hide from a reader how much memory the values take.
-        chunk
-            .metadata()
-            .setSize_statistics(new SizeStatistics().setUnencoded_byte_array_data_bytes(textBytes));
-      }
-      return chunk;
+      return pages.finish();
     }
   }
 }
