@@ -96,7 +96,7 @@ public final class LookupChain extends PTransform<PCollection<Row>, LookupResult
         lookups.stream().anyMatch(lookup -> lookup.settings().missing() == MissingPolicy.INSERT);
     RowLayout layout = RowLayout.ofInput(input.getSchema());
     PackRows packer = new PackRows(0, layout, inserts);
-    Packed rows = new Packed(Blocks.pack("pack", input, packer), layout, false);
+    Packed rows = new Packed(Blocks.pack("pack", input, packer), layout);
     Preparation.generateInvoker(packer);
     List<List<LookupSpec>> groups = groups();
     MemoryLimit limit = new MemoryLimit(memoryLimit, groups.size());

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.keyway.engine.Flow;
 import dev.keyway.engine.Graph;
+import dev.keyway.engine.Root;
 import dev.keyway.engine.Step;
 import dev.keyway.engine.Workers;
 import dev.keyway.engine.beam.BeamTranslator;
@@ -12,7 +13,6 @@ import dev.keyway.engine.exchange.ShuffleBlock;
 import dev.keyway.lookup.JoinStrategy;
 import dev.keyway.lookup.LookupBuilder;
 import dev.keyway.lookup.LookupSettings;
-import dev.keyway.lookup.MissingPolicy;
 import dev.keyway.lookup.Reference;
 import dev.keyway.transforms.row.Blocks;
 import dev.keyway.transforms.row.Packed;
@@ -24,6 +24,7 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.values.KV;
@@ -46,7 +47,7 @@ final class LookupGraph {
   private final Map<LookupGroup.Output, Onward> exits = new LinkedHashMap<>();
 
   /** Rows between two lookups, or on their way out. */
-  private record Onward(Flow flow, RowLayout layout, boolean isShuffled) {}
+  private record Onward(Flow flow, RowLayout layout) {}
 
   /**
    * Starts on a group.
@@ -94,7 +95,7 @@ final class LookupGraph {
             "rows",
             blocks,
             Stream.concat(Stream.of(input), finished.stream()).map(Packed::layout).toList());
-    Onward rows = new Onward(flows.next(), input.layout(), input.isShuffled());
+    Onward rows = new Onward(flows.next(), input.layout());
     for (LookupSpec lookup : group.lookups()) {
       Onward before = rows;
       rows = lookup.plan(() -> add(lookup, before));
@@ -108,16 +109,14 @@ final class LookupGraph {
           exchanges.put(output.toString(), flow.exit(Step.named(name + " " + output)));
         });
     Totals totals = Totals.of(group);
-    PCollectionTuple expanded = blocks.elements().apply(name, new Expand(graph, exchanges, totals));
+    // What the way by cogroup gives is rewound as it joins the other way.
+    Expand expand = new Expand(graph, exchanges, totals, forced != JoinStrategy.COGROUP);
+    PCollectionTuple expanded = blocks.elements().apply(name, expand);
     Map<LookupGroup.Output, Packed> outputs = new LinkedHashMap<>();
     exits.forEach(
         (output, exit) ->
             outputs.put(
-                output,
-                new Packed(
-                    new Blocks(expanded.get(output.toString())),
-                    exit.layout(),
-                    exit.isShuffled())));
+                output, new Packed(new Blocks(expanded.get(output.toString())), exit.layout())));
     List<PCollection<Void>> checks = new ArrayList<>(shuffled.checks());
     if (totals.hasLimit()) {
       checks.add(expanded.get(Expand.CHECKED));
@@ -149,10 +148,6 @@ final class LookupGraph {
       group.checkFresh(reference, settings.missing());
       planned = lookups.apply(step, input.flow(), reference, settings);
     }
-    boolean isShuffled =
-        input.isShuffled()
-            || planned.strategy() == JoinStrategy.COGROUP
-            || settings.missing() == MissingPolicy.INSERT;
     planned
         .outputs()
         .forEach(
@@ -160,11 +155,11 @@ final class LookupGraph {
               if (!output.equals(Flow.MAIN)) {
                 exits.put(
                     new LookupGroup.Output(step.name(), output),
-                    new Onward(flow, input.layout().widen(flow.schema()), isShuffled));
+                    new Onward(flow, input.layout().widen(flow.schema())));
               }
             });
     Flow matched = requireNonNull(planned.outputs().get(Flow.MAIN));
-    return new Onward(matched, input.layout().take(matched.schema(), settings, rows), isShuffled);
+    return new Onward(matched, input.layout().take(matched.schema(), settings, rows));
   }
 
   private Reference open(LookupSpec.Target target) {
@@ -184,8 +179,10 @@ final class LookupGraph {
     private final transient Graph graph;
     private final transient Map<String, Exchange> exits;
     private final transient Totals totals;
+    private final boolean rewinds;
 
-    Expand(Graph graph, Map<String, Exchange> exits, Totals totals) {
+    Expand(Graph graph, Map<String, Exchange> exits, Totals totals, boolean rewinds) {
+      this.rewinds = rewinds;
       this.graph = graph;
       this.exits = exits;
       this.totals = totals;
@@ -197,9 +194,22 @@ final class LookupGraph {
           BeamTranslator.into(input.getPipeline(), graph, totals.hasLimit() ? null : totals);
       PCollectionTuple outputs = PCollectionTuple.empty(input.getPipeline());
       for (Map.Entry<String, Exchange> exit : exits.entrySet()) {
-        outputs = outputs.and(exit.getKey(), expansion.blocks(exit.getValue()));
+        outputs = outputs.and(exit.getKey(), gather(exit.getKey(), exit.getValue(), expansion));
       }
       return totals.hasLimit() ? outputs.and(CHECKED, expansion.onManifest(totals)) : outputs;
+    }
+
+    /** Only the branches that were shuffled are rewound, since Flink writes those to disk. */
+    private PCollection<KV<Integer, ShuffleBlock>> gather(
+        String name, Exchange exit, BeamTranslator expansion) {
+      Predicate<Root> isLate = root -> rewinds && !(root instanceof Root.Given);
+      List<Blocks> parts = new ArrayList<>();
+      expansion.branches(exit, isLate.negate()).forEach(branch -> parts.add(new Blocks(branch)));
+      List<Blocks> late = expansion.branches(exit, isLate).stream().map(Blocks::new).toList();
+      if (!late.isEmpty()) {
+        parts.addAll(Blocks.rewind(name, List.of(Blocks.flatten(name + " shuffled", late)), 0));
+      }
+      return Blocks.flatten(name + " branches", parts).elements();
     }
   }
 }

@@ -28,6 +28,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.coders.Coder;
@@ -122,7 +123,8 @@ public final class BeamTranslator {
       fuse(name, List.of(id), shuffle(new ShuffleTranslator(name, id, shuffled.shuffle())));
     } else if (root instanceof Root.Resumed resumed) {
       Exchange exchange = resumed.exchange();
-      fuse(name, List.of(id), unpack(id, blocks(exchange), List.of(exchange.schema())));
+      PCollection<KV<Integer, ShuffleBlock>> blocks = blocks(name + " branches", List.of(exchange));
+      fuse(name, List.of(id), unpack(id, blocks, List.of(exchange.schema())));
     } else if (root instanceof Root.Given given) {
       fuse(name, List.of(id), unpack(id, given.blocks(), given.schemas()));
     } else {
@@ -231,18 +233,21 @@ public final class BeamTranslator {
         writer, outputs -> outputs.get(BROADCASTS).apply(name, View.asIterable()));
   }
 
-  /** The blocks of an exchange that is not a broadcast, by bucket. */
-  public PCollection<KV<Integer, ShuffleBlock>> blocks(Exchange exchange) {
-    return blocks("branches " + exchange.id(), List.of(exchange));
+  /** The blocks of an exchange that is not a broadcast, from each of some roots that writes it. */
+  public List<PCollection<KV<Integer, ShuffleBlock>>> branches(
+      Exchange exchange, Predicate<Root> isWanted) {
+    Map<Integer, Root> roots = graph.roots();
+    return graph.rootsOf(exchange.id()).stream()
+        .filter(root -> isWanted.test(requireNonNull(roots.get(root))))
+        .map(root -> requireNonNull(outputsByRoot.get(root)).get(tag(exchange)))
+        .distinct()
+        .toList();
   }
 
   private PCollection<KV<Integer, ShuffleBlock>> blocks(String name, List<Exchange> exchanges) {
     return flatten(
         name,
-        exchanges.stream()
-            .flatMap(
-                exchange -> writersOf(exchange).stream().map(writer -> writer.get(tag(exchange))))
-            .toList());
+        exchanges.stream().flatMap(exchange -> branches(exchange, root -> true).stream()).toList());
   }
 
   private static <T> PCollection<T> flatten(String name, List<PCollection<T>> branches) {

@@ -5,23 +5,15 @@ import org.apache.beam.sdk.transforms.ParDo;
 import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.Row;
 
-/**
- * Beam rows as blocks of columns, under the key 0.
- *
- * @param isShuffled whether a GroupByKey has moved the blocks' timestamps to the end of the window
- */
-public record Packed(Blocks blocks, RowLayout layout, boolean isShuffled) {
+/** Beam rows as blocks of columns, under the key 0. */
+public record Packed(Blocks blocks, RowLayout layout) {
   public Packed with(Blocks others) {
-    return new Packed(others, layout, isShuffled);
+    return new Packed(others, layout);
   }
 
   /** The rows, with their own timestamps, once some checks have ended. */
   public PCollection<Row> unpack(String name, List<PCollection<Void>> checks) {
-    Blocks timely =
-        isShuffled
-            ? Blocks.flatten(name + " held", Blocks.rewind(name, List.of(blocks), 0))
-            : blocks;
-    return timely
+    return blocks
         .after(name + " after checks", checks)
         .elements()
         .apply("unpack " + name, ParDo.of(new UnpackRows(layout)))
