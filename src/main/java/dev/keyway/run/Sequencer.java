@@ -14,6 +14,7 @@ import dev.keyway.run.state.Checkpoint;
 import dev.keyway.run.state.FileClaim;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -99,23 +100,25 @@ final class Sequencer {
     Set<String> names = new Walk().file(binding).counts();
     counts.push(names);
     try {
-      List<Loop.Pass> all = handled(idle.with(carried), () -> prepare(binding, loop, carried));
+      List<Loop.Pass> all = handled(idle.with(carried), () -> prepare(binding, loop));
       outputs =
           passes.isEmpty() ? LoopOutputs.resumed(at.child(OUTPUTS).resultsOfChildren()) : outputs;
       outputs.take(new FileUse(binding).loopInputs());
-      for (int done = 0; ; done++) {
-        int number = done + 1;
-        Optional<Loop.Pass> pass =
-            done < all.size()
-                ? Optional.of(all.get(done))
-                : handled(idle.with(carried), () -> loop.further(number, carried));
-        if (pass.isEmpty()) {
-          break;
-        }
-        carried.putAll(
-            turn(binding.with(carried).with(pass.get().variables()), pass.get(), loop, at));
+      Iterator<Loop.Pass> listed = all.iterator();
+      Supplier<Optional<Loop.Pass>> next =
+          () ->
+              listed.hasNext()
+                  ? Optional.of(listed.next())
+                  : handled(idle.with(carried), () -> loop.further(carried));
+      Optional<Loop.Pass> pass = next.get();
+      if (pass.isEmpty()) {
+        context.log().say(title(binding) + ": " + loop.nothing() + ", so there is nothing to do");
+      }
+      for (; pass.isPresent(); pass = next.get()) {
+        carried.putAll(turn(binding.with(carried), pass.get(), loop, at));
       }
     } catch (RuntimeException e) {
+      // The other variables of a pass end with it.
       reached.clear();
       reached.putAll(carried);
       throw e;
@@ -128,18 +131,16 @@ final class Sequencer {
     return left;
   }
 
-  private List<Loop.Pass> prepare(Binding binding, Loop loop, Map<String, Value> carried) {
+  private List<Loop.Pass> prepare(Binding binding, Loop loop) {
     List<Loop.Pass> all = loop.passes();
-    if (all.isEmpty() && loop.further(1, carried).isEmpty()) {
-      context.log().say(title(binding) + ": " + loop.nothing() + ", so there is nothing to do");
-    }
     LoopOutputs.checkAhead(binding.withUnknown(loop.carried()), all);
     loop.moveTo().ifPresent(folder -> FileClaim.sweep(folder, context.recovery()));
     return all;
   }
 
   /** Runs one pass, and gives the carried variables that it changes. */
-  private Map<String, Value> turn(Binding binding, Loop.Pass pass, Loop loop, Checkpoint at) {
+  private Map<String, Value> turn(Binding outer, Loop.Pass pass, Loop loop, Checkpoint at) {
+    Binding binding = outer.with(pass.variables());
     context.cancellation().check();
     passes.addLast(pass);
     Map<String, Value> carried;

@@ -283,8 +283,9 @@ class ControlFlowImportTest extends ImportFixture {
   }
 
   @ParameterizedTest
-  @CsvSource({"Child One, 2", "other, 3"})
-  void anExpressionChoosesThePackage(String name, String expected) throws Exception {
+  @CsvSource({"Child One, 2, true", "other, 3, false"})
+  void anExpressionChoosesThePackage(String name, String expected, boolean byName)
+      throws Exception {
     for (String each : List.of("Child One", "other")) {
       TestPackage child = new TestPackage();
       child.variable("Name", 3, each.equals("other") ? "3" : "2");
@@ -297,7 +298,13 @@ class ControlFlowImportTest extends ImportFixture {
         "ConnectionString",
         "\"D:\\\\\" + @Name + \".dtsx\"");
     Tag call = task(root, "Microsoft.ExecutePackageTask", "Call");
-    call.add("DTS:ObjectData").add("ExecutePackageTask").add("Connection").text("{child}");
+    call.add("DTS:ObjectData")
+        .add("ExecutePackageTask")
+        .add("Connection")
+        .text(byName ? "" : "{child}");
+    if (byName) {
+      TestPackage.expression(call, "PackageName", "@Name + \".DTSX\"");
+    }
     inTurn(root, returning(sql(root, "Pick", "SELECT '" + name + "'"), "User::Name"), call);
     importAndRun();
     assertThat(rows("staged"), is(expected));

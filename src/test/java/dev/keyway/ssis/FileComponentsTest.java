@@ -148,7 +148,7 @@ class FileComponentsTest extends ImportFixture {
     try (XSSFWorkbook book = new XSSFWorkbook();
         OutputStream out = Files.newOutputStream(workbook)) {
       Sheet sheet = book.createSheet("All shops");
-      List<String> lines = List.of("Shops", ",id,shop,remark", ",1,a", ",1,A,again", ",2", ",3,b");
+      List<String> lines = List.of("Shops", ",id,shop,remark", ",1,a", ",1,A,again", ",2", ",3, b");
       for (String line : lines) {
         Row row = sheet.createRow(lines.indexOf(line));
         for (String cell : line.split(",", -1)) {
@@ -174,8 +174,8 @@ class FileComponentsTest extends ImportFixture {
       delimiter = '|',
       quoteCharacter = '"',
       value = {
-        "SELECT DISTINCT id, [shop] FROM [All shops$B2:D] | 1:a 2:null 3:b",
-        "SELECT id, shop FROM [All shops$B2:D] WHERE (shop <> 'B') AND remark IS NULL | 1:a",
+        "SELECT DISTINCT id, [shop] FROM [All shops$B2:D] | 1:a 2:null 3: b",
+        "SELECT id, shop FROM [All shops$B2:D] WHERE (shop <> ' B') AND remark IS NULL | 1:a",
         "SELECT id, remark AS shop FROM [All shops$B2:D] WHERE id < 2 | 1:again 1:null"
       })
   void sqlChoosesColumnsAndRowsOfASheet(String sql, String expected) throws Exception {

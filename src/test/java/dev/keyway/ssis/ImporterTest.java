@@ -263,6 +263,7 @@ class ImporterTest extends ImportFixture {
                   file: ${books}
                   sheet: All books
                   null_values: []
+                  trim: false
                   types: {price: double}
               - name: stamp
                 derive: {year: ':year + 1'}

@@ -207,6 +207,6 @@ class LoopImportTest extends LoggingFixture {
   @Test
   void aForLoopThatWaitsForTheClockIsMarked() throws Exception {
     log(forLoop("", "DATEPART(\"hh\", GETDATE()) < @Last", ""), "wait");
-    assertThat(marks(), contains(containsString("nothing but the clock")));
+    assertThat(marks(), contains(containsString("it waits for the clock")));
   }
 }

@@ -9,6 +9,7 @@ import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.is;
+import static org.hamcrest.Matchers.not;
 
 import dev.keyway.ssis.TestFlow.Port;
 import org.junit.jupiter.api.Test;
@@ -47,6 +48,13 @@ class SqlImportTest extends LoggingFixture {
     built("\"INSERT INTO log (note) VALUES (" + value + ")\"");
     checkAndRun(0);
     assertThat(logged(), is(expected));
+  }
+
+  @Test
+  void aPasswordIsNotCopiedWithTheStringThatHoldsIt() throws Exception {
+    built("\"ALTER LOGIN etl WITH PASSWORD = 'hunter2\" + @Name + \"'\"");
+    assertThat(marks(), contains(containsString("password")));
+    assertThat(text("nightly.yaml"), not(containsString("hunter2")));
   }
 
   @Test

@@ -170,6 +170,21 @@ class TaskImportTest extends ImportFixture {
   }
 
   @Test
+  void aComputedPasswordIsNotCopied() throws Exception {
+    expression(
+        with(
+            task(root, "Microsoft.ExecuteProcess", "Run"),
+            "ExecuteProcessData",
+            "Executable",
+            "bcp"),
+        "Arguments",
+        "\"-P \\\"\" + LOWER(\"hunter2\") + \"\\\"\"");
+    assertThat(
+        importPackage().packages().get(0).unsupported(), contains(containsString("password")));
+    assertThat(text("nightly.yaml"), not(containsString("hunter2")));
+  }
+
+  @Test
   void aComputedArgumentStaysOneArgument() throws Exception {
     create("a b.csv");
     source.variable("File", 8, path("a b.csv"));

@@ -47,6 +47,7 @@ public final class Loop {
 
   private final Binding binding;
   private final ConfigNode settings;
+  private int tests;
 
   /**
    * One turn of the loop.
@@ -154,8 +155,9 @@ public final class Loop {
     }
   }
 
-  /** The pass of a {@code while} that has this number from 1, if the condition still holds. */
-  public Optional<Pass> further(int number, Map<String, Value> carried) {
+  /** The next pass of a {@code while}, if its condition still holds. */
+  public Optional<Pass> further(Map<String, Value> carried) {
+    int number = ++tests;
     Optional<ConfigNode> condition =
         settings
             .find("while")

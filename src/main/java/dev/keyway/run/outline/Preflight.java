@@ -116,7 +116,7 @@ public final class Preflight extends Walk {
   @Override
   protected void end(Binding binding, boolean knowsVariables) {
     if (binding.file().equals(current)
-        && current.loops()
+        && binding.file().loops()
         && knowsVariables
         && missingParameter == null) {
       new Loop(binding).validate();

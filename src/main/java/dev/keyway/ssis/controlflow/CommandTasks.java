@@ -42,7 +42,9 @@ record CommandTasks(TaskScope scope) {
     List<String> command =
         new ArrayList<>(List.of(Template.path("program", property("Executable"), scope)));
     String arguments = Template.arguments(fixed(property("Arguments")), scope);
-    if (PASSWORD_OPTION.matcher(command.get(0) + " " + arguments).find()) {
+    // A computed argument may hold text of the package, as a literal one does.
+    String spelt = arguments.replace("${argument", "argument");
+    if (PASSWORD_OPTION.matcher(command.get(0) + " " + spelt).find()) {
       throw new Unsupported("its arguments may spell out a password, which is never copied");
     }
     if (arguments.matches("\\$\\{\\w+}") || arguments.contains("\\\"")) {

@@ -9,7 +9,9 @@ import dev.keyway.ssis.project.TaskScope;
 import dev.keyway.ssis.project.Variable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
 /** Converts a Foreach Loop or a For Loop, whose body becomes a file with {@code for_each}. */
@@ -73,21 +75,17 @@ final class Loops {
     return List.of(file);
   }
 
-  /** The clock stands still during a run, so a loop must have something else that ends it. */
+  /** The clock stands still during a run, so only a counter may be compared with it. */
   private static void checkEnds(String test, CarriedVariables carried) {
-    List<String> steps = new ArrayList<>();
-    carried
-        .settings()
-        .forEach(
-            (name, values) -> {
-              if (Pattern.compile(":" + name + "\\b").matcher(test).find()
-                  && !Objects.equals(values.get("next"), ":" + name)) {
-                steps.add(requireNonNull(values.get("next")));
-              }
-            });
-    if (steps.stream().allMatch(next -> next.contains(CLOCK))) {
-      throw new Unsupported("nothing but the clock can change its condition");
+    for (Map.Entry<String, Map<String, String>> variable : carried.settings().entrySet()) {
+      Predicate<String> reads = Pattern.compile(":" + variable.getKey() + "\\b").asPredicate();
+      String next = requireNonNull(variable.getValue().get("next"));
+      boolean changes = !next.equals(":" + variable.getKey()) && !next.contains(CLOCK);
+      if (reads.test(test) && changes && (reads.test(next) || !test.contains(CLOCK))) {
+        return;
+      }
     }
+    throw new Unsupported("it waits for the clock, or nothing changes its condition");
   }
 
   /** Converts the tasks, and gives the loop's file. One without tasks may still set variables. */

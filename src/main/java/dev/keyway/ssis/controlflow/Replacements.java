@@ -54,7 +54,7 @@ final class Replacements {
     return false;
   }
 
-  static boolean mayWrite(Map<String, Object> write, String table) {
+  private static boolean mayWrite(Map<String, Object> write, String table) {
     String written = String.valueOf(write.get("table"));
     return written.contains("${")
         || SqlText.tableName(written).equalsIgnoreCase(SqlText.tableName(table));

@@ -2,6 +2,7 @@ package dev.keyway.ssis.dataflow;
 
 import dev.keyway.ssis.expression.SqlExpression;
 import dev.keyway.ssis.graph.PathRows;
+import dev.keyway.ssis.model.FlowColumn;
 import dev.keyway.ssis.model.Unsupported;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -9,16 +10,17 @@ import java.util.Map;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /**
  * SQL that the Excel driver runs on one sheet: some of its columns, perhaps distinct, from the rows
  * that pass some plain tests. That driver compares text in any case.
  *
  * @param columns the sheet's column for each name in the result; none for {@code *}
- * @param tests as Keyway's conditions
+ * @param tests the matches of {@link #TEST}
  */
 record SheetQuery(
-    String table, boolean isDistinct, Map<String, String> columns, List<String> tests) {
+    String table, boolean isDistinct, Map<String, String> columns, List<MatchResult> tests) {
   private static final String NAME = "(?:\\[[^\\]]++]|[\\p{L}_][\\p{L}\\d_$#]*+)";
   private static final String COLUMN = "(?:" + NAME + "\\.)?(" + NAME + ")";
   private static final Pattern SELECT =
@@ -51,15 +53,20 @@ record SheetQuery(
         columns.put(bare(item.group(item.group(2) == null ? 1 : 2)), bare(item.group(1)));
       }
     }
-    List<String> tests =
-        select.group(4) == null
-            ? List.of()
-            : all(TEST, select.group(4)).stream().map(SheetQuery::test).toList();
+    List<MatchResult> tests = select.group(4) == null ? List.of() : all(TEST, select.group(4));
     return new SheetQuery(select.group(3), select.group(1) != null, columns, tests);
   }
 
-  private static String test(MatchResult test) {
-    String column = SqlExpression.identifier(bare(test.group(1)));
+  /** The driver finds a column without the spaces that follow its header. */
+  private static String condition(MatchResult test, PathRows rows) {
+    String written = bare(test.group(1));
+    String column =
+        SqlExpression.identifier(
+            rows.columns().stream()
+                .map(FlowColumn::name)
+                .filter(name -> name.strip().equalsIgnoreCase(written))
+                .findFirst()
+                .orElse(written));
     if (test.group(2) != null) {
       return column + " " + test.group(2);
     }
@@ -94,7 +101,9 @@ record SheetQuery(
   PathRows apply(DataFlow flow, String label, PathRows sheet) {
     PathRows rows = sheet;
     if (!tests.isEmpty()) {
-      rows = flow.steps().add(label + " rows", "filter", rows, String.join(" AND ", tests));
+      String all =
+          tests.stream().map(test -> condition(test, sheet)).collect(Collectors.joining(" AND "));
+      rows = flow.steps().add(label + " rows", "filter", rows, all);
     }
     if (columns.keySet().stream().anyMatch(name -> !name.equals(column(name)))) {
       rows = flow.steps().add(label + " columns", "select", rows, columns);

@@ -137,6 +137,7 @@ final class SourceComponents {
     }
     // To SSIS, the word NULL is text.
     read.put("null_values", List.of());
+    read.put("trim", false);
     List<String> names =
         component.output().all("externalMetadataColumn").stream()
             .map(column -> column.get("name"))

@@ -50,7 +50,7 @@ public final class KnownSettings {
       TimeOut TransactionOption TypeConversionMode UseFormatVersion version VersionBuild VersionComments VersionGUID
       VersionMajor VersionMinor
       Arguments AssignExpression BCCLine CCLine EvalExpression Executable FileAttachments FromLine
-      InitExpression MessageSource Subject ToLine WorkingDirectory""");
+      InitExpression MessageSource PackageName Subject ToLine WorkingDirectory""");
 
   private KnownSettings() {}
 

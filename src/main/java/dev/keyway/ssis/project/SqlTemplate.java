@@ -115,6 +115,10 @@ final class SqlTemplate {
       copied = value.getKey() + 1;
     }
     pieces.addAll(literal(copied, end));
+    if (pieces.stream().anyMatch(piece -> piece.slot() == null)) {
+      // Once the string is in a variable, nothing shows that it is a password.
+      Passwords.refuseInSql(text);
+    }
     TextPiece first = pieces.get(0);
     return pieces.size() == 1 && (first.type().is(Kind.TEXT) || first.type().hasDate())
         ? first.name("text")
