@@ -95,6 +95,8 @@ class ControlFlowImportTest extends ImportFixture {
                   mode: replace
                   allow_empty: true
                   restart_identity: true
+                  columns: {id: id}
+                  on_insert: {'*': DEFAULT}
             """));
   }
 
