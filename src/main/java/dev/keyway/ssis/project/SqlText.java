@@ -26,8 +26,6 @@ public final class SqlText {
           "(?i)select\\s*+(\\*|%s(?:\\s*+,\\s*+%s)*+)\\s*+from\\s*+(%s)"
               .formatted(PART, PART, TABLE));
   private static final Pattern FIRST_TABLE = Pattern.compile("(?i)\\bfrom\\s++(" + TABLE + ")");
-  private static final Pattern READ_TABLE =
-      Pattern.compile("(?i)\\b(?:from|join)\\s*+(%s(?:\\.++%s)*+)".formatted(PART, PART));
   private static final Pattern SELECT_LIST =
       Pattern.compile(
           "(?is)\\s*select\\b(?:\\s*distinct\\b)?(?:\\s*top\\b\\s*(?:\\d+|_+))?([^;]*?)(\\b(?:from|where|union|order)\\b[^;]*)?");
@@ -216,15 +214,6 @@ public final class SqlText {
       end = found.end();
     }
     return sql.substring(end).matches("(?i)(?:[\\s;]|\\bgo\\b)*+") ? clears : List.of();
-  }
-
-  /** The names, without schemas, that follow FROM and JOIN. */
-  public static List<String> tablesRead(String sql) {
-    return READ_TABLE
-        .matcher(blank(sql, false))
-        .results()
-        .map(found -> tableName(found.group(1)))
-        .toList();
   }
 
   /** Whether it is one query, which changes nothing. */
