@@ -72,7 +72,7 @@ public final class DelimitedFormat implements FileFormat {
 
   @Override
   public boolean writes(String ending, FileSettings settings) {
-    return WRITTEN_ENDINGS.contains(ending);
+    return WRITTEN_ENDINGS.contains(ending) || settings.has(DELIMITER);
   }
 
   @Override
