@@ -15,6 +15,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What SSIS does beyond the obvious is kept, marked or noted, and never dropped unseen. */
 class SameResultsTest extends ImportFixture {
@@ -116,6 +117,7 @@ class SameResultsTest extends ImportFixture {
         "1033 | dbTimeStamp | 5/4/2018 16:33 | 2018-05-04T16:33:00",
         "1033 | dbTimeStamp | 5/4/85 4:33 PM | 1985-05-04T16:33:00",
         "2057 | dbDate | 05/04/29 | 2029-04-05",
+        "16393 | dbDate | 05-04-2018 | 2018-04-05",
         "1031 | dbDate | 5.4.30 | 1930-04-05",
         "1031 | dbDate | 2018-05-04 | 2018-05-04",
         "1033 | dbDate | 13/1/2018 | null"
@@ -139,6 +141,24 @@ class SameResultsTest extends ImportFixture {
     importAndRun();
     assertThat(rows("fact"), is("1:" + text + " 4:null"));
     assertThat(rows("reject"), is("2 3"));
+  }
+
+  @Test
+  void aSplitByTheNumberOfTheFailingColumnIsMarked() throws IOException {
+    Port errors = flow.convert(texts("x"), "RedirectRow", "s=v:i4").other(-1);
+    TestFlow.gives(errors, "ErrorColumn:i4").set("specialFlags", "2");
+    flow.destination(flow.split(errors, "FailComponent", "Seven=$ErrorColumn == 7"), "fact", "id");
+    assertThat(marks(), contains(containsString("it tests ErrorCode or ErrorColumn")));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"result", "result.log"})
+  void aTextFileMayHaveAnyName(String name) throws IOException {
+    Path file = folder.resolve(name);
+    TestPackage.settings(toFile(texts("a"), "id", "s"))
+        .set("DTS:ConnectionString", file.toString());
+    importAndRun();
+    assertThat(Files.readString(file), is("id,s\r\n1,a\r\n"));
   }
 
   @Test

@@ -298,8 +298,7 @@ final class Destinations {
       write.put("decimal_separator", ",");
     }
     write.put("date_format", "yyyy-MM-dd");
-    flow.note(
-        "A text file's name must end in .csv, .tsv, .txt or .dat. Its fractions have no more digits than their values.");
+    flow.note("A text file's fractions have no more digits than their values.");
   }
 
   /** The input, with some columns as the text that SSIS writes for them. */

@@ -5,6 +5,7 @@ import dev.keyway.ssis.graph.Component;
 import dev.keyway.ssis.graph.PathRows;
 import dev.keyway.ssis.model.DataType;
 import dev.keyway.ssis.model.FlowColumn;
+import dev.keyway.ssis.model.Unsupported;
 import dev.keyway.ssis.model.Xml;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -18,6 +19,18 @@ final class ErrorRows {
     PathRows errors = flow.steps().output("errors", columns);
     errors.add(new FlowColumn("error", DataType.TEXT));
     component.errorOutput().ifPresent(output -> give(flow, output, errors, Map.of()));
+  }
+
+  /** Throws if a split tests an ErrorCode or ErrorColumn, whose NULL would misroute its rows. */
+  static void refuseTests(DataFlow flow, Component split) {
+    boolean tests =
+        split.inputColumns().stream()
+            .flatMap(column -> flow.graph().origin(Component.lineage(column)).stream())
+            .anyMatch(origin -> origin.number("specialFlags") != 0);
+    if (tests && flow.input(split).has("error")) {
+      throw new Unsupported(
+          "it tests ErrorCode or ErrorColumn, which only SSIS can number. Test the text column error instead");
+    }
   }
 
   /**

@@ -23,6 +23,7 @@ final class Splits {
 
   static void convert(DataFlow flow, Component component) {
     PathRows input = flow.input(component);
+    ErrorRows.refuseTests(flow, component);
     List<Case> cases = cases(flow, component, input);
     Optional<Xml> rest = component.outputs().stream().filter(Splits::isDefault).findFirst();
     boolean restRead = rest.filter(flow.graph()::isConnected).isPresent();

@@ -30,9 +30,12 @@ public record WindowsLocale(int id) {
   private static final Map<String, Set<Integer>> DATE_LOCALES =
       Map.of(
           "M/d/", Set.of(1033),
-          "d/M/", Set.of(1034, 1036, 1040, 1046, 1066, 2057, 2058, 3081, 3082, 5129, 6153),
-          "d.M.", Set.of(1029, 1031, 1035, 1044, 1045, 1049, 1055, 2055, 3079),
-          "d-M-", Set.of(1030, 1043));
+          "d/M/",
+              Set.of(
+                  1034, 1036, 1040, 1046, 1066, 2057, 2058, 2070, 3081, 3082, 5129, 5130, 6153,
+                  10250),
+          "d.M.", Set.of(1029, 1031, 1035, 1044, 1045, 1049, 1055, 2055, 2064, 3079),
+          "d-M-", Set.of(1030, 1043, 16393));
 
   /** The locale that an element names, or else this one, which it inherits. */
   public WindowsLocale within(Xml element) {
