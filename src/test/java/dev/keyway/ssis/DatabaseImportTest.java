@@ -66,6 +66,22 @@ class DatabaseImportTest extends ImportFixture {
   }
 
   @Test
+  void sqlSeesTheFileThatTheFlowBeforeItWrote() throws Exception {
+    execute("CREATE TABLE fact (id INT)");
+    String file = folder.resolve("export.csv").toString();
+    source.flatFile("export", file, "id");
+    TestFlow flow = source.flow("Export");
+    Port sales = sales(flow, SALES);
+    Tag destination =
+        flow.component("FlatFileDestination", "Write", "export").with("Overwrite", "true");
+    TestFlow.map(flow.input(destination, sales), sales, "id");
+    String load = "INSERT INTO fact SELECT * FROM CSVREAD('" + file + "')";
+    TestPackage.inTurn(source.root, flow.task, TestPackage.sql(source.root, "Bulk", load));
+    importAndRun();
+    assertThat(rows("fact"), is("1 2"));
+  }
+
+  @Test
   void aSourceBindsAPackageParameter() throws Exception {
     execute("CREATE TABLE fact (id INT)");
     source

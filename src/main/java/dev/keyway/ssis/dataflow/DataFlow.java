@@ -51,6 +51,7 @@ public final class DataFlow {
   private final Map<String, String> files = new LinkedHashMap<>();
   private final Set<String> writtenThrough = new HashSet<>();
   private boolean connected;
+  private boolean writesFile;
 
   private record Use(String connection, String tableOrSql) {}
 
@@ -95,6 +96,7 @@ public final class DataFlow {
     int before = steps.size();
     try {
       convert(component);
+      writesFile |= Destinations.writesTextOrSheet(this, component);
       feedIdleOutputs(component);
     } catch (Unsupported e) {
       steps.truncate(before);
@@ -317,9 +319,9 @@ public final class DataFlow {
     return name;
   }
 
-  /** Whether it writes to a database through any connection but this one. */
+  /** Whether it writes a text file or a sheet, or through any connection but this one. */
   public boolean writesBeside(String connection) {
-    return !Set.of(connection).containsAll(writtenThrough);
+    return writesFile || !Set.of(connection).containsAll(writtenThrough);
   }
 
   /** Records a table that the flow reads, or SQL that it runs, and returns it. */

@@ -74,12 +74,12 @@ final class Destinations {
 
   /** Whether a component's rows may reach a text file or a sheet, where their order shows. */
   static boolean showsOrder(DataFlow flow, Component component) {
-    return flow.graph()
-        .leadsTo(
-            component,
-            next ->
-                next.kind() == ComponentKind.FLAT_FILE_DESTINATION
-                    || (next.kind() == ComponentKind.DESTINATION && next.isExcel(flow.scope())));
+    return flow.graph().leadsTo(component, next -> writesTextOrSheet(flow, next));
+  }
+
+  static boolean writesTextOrSheet(DataFlow flow, Component component) {
+    return component.kind() == ComponentKind.FLAT_FILE_DESTINATION
+        || (component.kind() == ComponentKind.DESTINATION && component.isExcel(flow.scope()));
   }
 
   /**
