@@ -351,11 +351,11 @@ class DataFlowTest extends ImportFixture {
   }
 
   @ParameterizedTest
-  @CsvSource({"ODBC", "Oracle"})
-  void anAttunitySourceIsKnownByItsTitle(String kind) throws Exception {
+  @CsvSource({"ODBC, Attunity.SSISODBCSrc", "ODBC, {0-0}", "Oracle, {0-0}"})
+  void anAttunitySourceIsKnownByItsClassOrItsTitle(String kind, String className) throws Exception {
     Tag component =
         flow.component("", "Old", "dw")
-            .set("componentClassID", "{00000000-0000-0000-0000-000000000000}")
+            .set("componentClassID", className)
             .set("contactInfo", kind + " Source;Connector by Attunity;Attunity Ltd.")
             .with("AccessMode", "1", "TableName", "", "SqlCommand", "select 7 as id");
     flow.destination(TestFlow.read(component, "", "id:i4"), "fact", "id", "=value");

@@ -3,6 +3,7 @@ package dev.keyway.ssis;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.containsString;
+import static org.hamcrest.Matchers.hasSize;
 import static org.hamcrest.Matchers.is;
 
 import dev.keyway.ssis.TestFlow.Port;
@@ -140,6 +141,23 @@ class FileComponentsTest extends ImportFixture {
       assertThat(sheet.getRow(1).getCell(0).getStringCellValue(), is("2"));
       assertThat(sheet.getRow(1).getCell(2).getNumericCellValue(), is(2.5));
     }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"Sales, 0", "Other, 1"})
+  void creatingASheetIsLeftToItsDestination(String sheet, int marks) throws Exception {
+    source.manager("book", "EXCEL", "Data Source=C:\\sales.xls");
+    Port sales = sales();
+    Tag excel = flow.component("ExcelDestination", "Save", "book").with("OpenRowset", "Sales");
+    TestFlow.map(flow.input(excel, sales), sales, "id=No:i4");
+    Tag create =
+        TestPackage.sql(
+            source.root, "Prepare", "CREATE TABLE `" + sheet + "` (`No` Decimal (9,0))\nGO\n");
+    create.child("DTS:ObjectData").child("SQLTask:SqlTaskData").set("SQLTask:Connection", "{book}");
+    TestPackage.inTurn(source.root, create, flow.task);
+    assertThat(importPackage().packages().get(0).unsupported(), hasSize(marks));
+    run(2 * marks, "-p", "load_workbook=" + folder.resolve("new.xlsx"));
+    assertThat(Files.exists(folder.resolve("new.xlsx")), is(marks == 0));
   }
 
   /** Loads the columns {@code id} and {@code shop} from a sheet with a title and a remark. */

@@ -63,7 +63,7 @@ public enum ComponentKind {
   public static ComponentKind of(Xml component) {
     String className = className(component);
     if (!className.startsWith("{")) {
-      boolean stock = className.matches("(?i)(Microsoft|DTSAdapter|DTSTransform)\\..*");
+      boolean stock = className.matches("(?i)(Microsoft|Attunity|DTSAdapter|DTSTransform)\\..*");
       return stock
           ? named(className.replaceFirst("\\.\\d+$", "").replaceFirst(".*\\.", ""))
           : OTHER;

@@ -16,7 +16,7 @@ public final class KnownSettings {
       names(
           """
       AccessMode AllowImplicitStringConversion AlwaysUseDefaultCodePage AutoExtendFactor BatchSize BindCharColumnAs
-      BindNumericAs BulkInsertCheckConstraints BulkInsertFireTriggers BulkInsertKeepIdentity BulkInsertKeepNulls
+      BindCharColumnsAs BindNumericAs BulkInsertCheckConstraints BulkInsertFireTriggers BulkInsertKeepIdentity BulkInsertKeepNulls
       BulkInsertOrder BulkInsertTableName BulkInsertTablock CacheType CommandTimeout ConnectionType CopyReferenceTable
       CountDistinctKeys CountDistinctScale CurrentRowWhere DefaultCodePage Delimiters DropExistingMatchIndex
       EliminateDuplicates EnableInferredMember EscapeQualifier Exhaustive ExposeCharColumnsAsUnicode
