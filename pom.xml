@@ -5,7 +5,7 @@
 
   <groupId>dev.keyway</groupId>
   <artifactId>keyway</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <name>Keyway</name>
   <description>Warehouse lookups as Apache Beam pipelines.</description>
 

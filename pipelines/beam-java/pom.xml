@@ -10,7 +10,7 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-    <keyway.version>0.1.0</keyway.version>
+    <keyway.version>0.2.0</keyway.version>
     <beam.version>2.77.0</beam.version>
   </properties>
 
