@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * part's file, as any other part does.
  */
 public final class PartBuffer extends OutputStream {
-  private static final int CHUNK_BYTES = 1 << 20;
+  private static final int CHUNK_BYTES = 1 << 18;
   private static final Deque<ByteBuffer> FREE = new ArrayDeque<>();
   private static long allocatedBytes;
 
