@@ -166,6 +166,14 @@ public final class Graph {
         .collect(Collectors.toCollection(TreeSet::new));
   }
 
+  /** The roots whose rows come from an exchange. */
+  public List<Integer> readersOf(Exchange exchange) {
+    return roots().entrySet().stream()
+        .filter(root -> root.getValue().exchanges().contains(exchange))
+        .map(Map.Entry::getKey)
+        .toList();
+  }
+
   private List<Exchange> awaited(StageNode node) {
     Root root = roots.get(node.id());
     return root == null ? node.broadcasts() : root.exchanges();

@@ -33,7 +33,7 @@ public record Job(
   /** A local folder for the files that a task spills and reads back itself. */
   public Path scratch() {
     return Path.of(
-        workspace == null || workers.kind() == Workers.Kind.CLUSTER
+        workspace == null || !workers.isLocal()
             ? System.getProperty("java.io.tmpdir")
             : workspace.localFolder());
   }

@@ -82,7 +82,7 @@ public record SinkStage(Sink sink) implements Stage {
     /** Most runs have only one part, so the first goes to its file and takes no pool of memory. */
     private boolean isBuffered() {
       return sink.onlyMovesParts()
-          && context.job().workers().kind() == Workers.Kind.DIRECT
+          && context.task().canReportEarly()
           && context
               .shared(
                   "has a part " + context.step().name(), AtomicBoolean.class, AtomicBoolean::new)

@@ -16,10 +16,10 @@ public record Workers(Kind kind, int parallelism, int tasksEach, long heap)
 
   /** Where the tasks run. */
   public enum Kind {
-    /** On the Direct Runner: each task once, in the launcher's JVM. */
+    /** On the Direct Runner. */
     DIRECT,
 
-    /** On another runner inside the launcher's JVM. */
+    /** On Flink inside the launcher's JVM. */
     EMBEDDED,
 
     /** Possibly on other machines, which share nothing with the launcher but the staging folder. */
@@ -34,6 +34,11 @@ public record Workers(Kind kind, int parallelism, int tasksEach, long heap)
   /** Workers of a runner that Keyway did not set up, taken to be like this JVM. */
   public static Workers unknown(int parallelism) {
     return new Workers(Kind.CLUSTER, parallelism, 0, HeapBudget.WHOLE.bytes());
+  }
+
+  /** Whether the tasks run in the launcher's JVM, where none is ever repeated. */
+  public boolean isLocal() {
+    return kind != Kind.CLUSTER;
   }
 
   public ExchangeMode exchangeMode() {

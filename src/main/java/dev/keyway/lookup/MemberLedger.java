@@ -7,7 +7,6 @@ import dev.keyway.data.Bytes;
 import dev.keyway.data.Column;
 import dev.keyway.engine.Context;
 import dev.keyway.engine.Job;
-import dev.keyway.engine.Workers;
 import dev.keyway.engine.manifest.Failure;
 import dev.keyway.engine.manifest.StepCounts;
 import dev.keyway.engine.manifest.Workspace;
@@ -41,7 +40,7 @@ public final class MemberLedger {
   /** Notes keys that are about to be committed, where a runner may repeat the task. */
   static void note(Batch keys, Context context) {
     Job job = context.job();
-    if (job.workspace() != null && job.workers().kind() != Workers.Kind.DIRECT) {
+    if (job.workspace() != null && !job.workers().isLocal()) {
       note(keys, context.step().name(), job.workspace());
     }
   }

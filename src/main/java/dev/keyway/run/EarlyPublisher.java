@@ -52,6 +52,7 @@ final class EarlyPublisher implements AutoCloseable {
     final Consumer<List<Part>> destination;
     final List<Part> parts = new ArrayList<>();
     int taken;
+    long freshBytes;
     CompletableFuture<Void> work = CompletableFuture.completedFuture(null);
 
     Lane(Consumer<List<Part>> destination) {
@@ -60,9 +61,11 @@ final class EarlyPublisher implements AutoCloseable {
 
     void add(List<Part> more) {
       parts.addAll(more);
-      List<Part> fresh = List.copyOf(parts.subList(taken, parts.size()));
-      if (fresh.stream().mapToLong(Part::bytes).sum() >= LEAST_BYTES) {
+      freshBytes += more.stream().mapToLong(Part::bytes).sum();
+      if (freshBytes >= LEAST_BYTES) {
+        List<Part> fresh = List.copyOf(parts.subList(taken, parts.size()));
         taken = parts.size();
+        freshBytes = 0;
         work = work.thenRunAsync(() -> take(fresh), thread);
       }
     }
@@ -73,12 +76,18 @@ final class EarlyPublisher implements AutoCloseable {
       }
     }
 
-    /** Waits for its work, and returns how many of the manifest's parts it has taken. */
+    /**
+     * Goes on with the manifest's other parts, so that the disk takes one piece while the next is
+     * copied. Waits for that, and returns how many it has taken.
+     */
     int await(List<Part> all) {
       if (!all.subList(0, taken).equals(parts.subList(0, taken))) {
         throw new IllegalStateException(
             "the manifest does not begin with the parts that were taken");
       }
+      parts.subList(taken, parts.size()).clear();
+      freshBytes = 0;
+      all.subList(taken, all.size()).forEach(part -> add(List.of(part)));
       try {
         work.join();
       } catch (CompletionException e) {

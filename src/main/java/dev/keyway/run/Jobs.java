@@ -62,8 +62,9 @@ final class Jobs implements AutoCloseable {
     try {
       Runner.Restarts restarts = runner.restarts();
       for (int restart = 0; ; restart++) {
-        BeamJob job = new BeamJob(plan.graph(), this::pipeline, workspace, runner.hook(), listener);
-        stagingTables.forEach(job::load);
+        BeamJob job =
+            new BeamJob(
+                plan.graph(), this::pipeline, workspace, runner.hook(), stagingTables, listener);
         try {
           return cancellation.interruptibly(
               () -> job.run(pipeline -> runner.run(pipeline, workspace)));

@@ -18,6 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A load that is large enough for its first parts to go on while the job still runs. */
 class EarlyPublisherTest {
@@ -59,10 +60,11 @@ class EarlyPublisherTest {
                 """);
   }
 
-  @Test
-  void everyRowArrivesOnceAndInOrder() {
+  @ParameterizedTest
+  @ValueSource(strings = {"direct", "flink"})
+  void everyRowArrivesOnceAndInOrder(String runner) {
     assertThat(box.path("out/copy.csv").toFile().setReadOnly(), is(true));
-    box.write("sales.csv", sales).run(PIPELINE.formatted(db.url())).succeeded();
+    box.write("sales.csv", sales).run(PIPELINE.formatted(db.url()), "--runner", runner).succeeded();
     assertThat(box.read("out/copy.csv").equals(sales), is(true));
     assertThat(box.rows("out/facts.csv").stream().distinct().count(), is((long) ROWS));
     assertThat(box.rows("out/facts.csv").size(), is(ROWS));

@@ -4,7 +4,6 @@ import dev.keyway.engine.Graph;
 import dev.keyway.engine.Job;
 import dev.keyway.engine.WorkerCache;
 import dev.keyway.engine.WorkerHook;
-import dev.keyway.engine.Workers;
 import dev.keyway.engine.manifest.Failure;
 import dev.keyway.engine.manifest.LocalManifest;
 import dev.keyway.engine.manifest.ResultListener;
@@ -13,6 +12,7 @@ import dev.keyway.engine.manifest.Workspace;
 import dev.keyway.jdbc.staging.StagingLoad;
 import dev.keyway.jdbc.staging.StagingTable;
 import java.io.IOException;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.beam.sdk.Pipeline;
@@ -35,28 +35,29 @@ public final class BeamJob {
    * Translates a graph.
    *
    * @param pipeline asked once the sources are split, so that Beam can start up meanwhile
-   * @param listener on the Direct Runner, hears results early, as {@link LocalManifest} says
+   * @param stagingTables those that the workers load once the manifest is known, by step
+   * @param listener hears results early, as {@link LocalManifest} says, if the workers are local
+   *     and load no staging table
    */
   public BeamJob(
       Graph graph,
       Supplier<Pipeline> pipeline,
       Workspace workspace,
       WorkerHook hook,
+      Map<String, StagingTable> stagingTables,
       Consumer<TaskResult> listener) {
     this.workspace = workspace;
     this.hook = hook;
-    local = graph.workers().kind() == Workers.Kind.DIRECT ? new LocalManifest(listener) : null;
+    local =
+        graph.workers().isLocal() && stagingTables.isEmpty() ? new LocalManifest(listener) : null;
     translated = new BeamTranslator(graph, pipeline, workspace, hook, local);
     if (local == null) {
       translated.onManifest(new ManifestWriter(workspace));
     }
+    stagingTables.forEach(this::load);
   }
 
-  /**
-   * Has the workers copy a step's parts to a table once the manifest is known. Not for the Direct
-   * Runner.
-   */
-  public void load(String step, StagingTable table) {
+  private void load(String step, StagingTable table) {
     Job job = translated.job();
     WorkerHook workerHook = hook;
     StagingLoad.Presence presence =

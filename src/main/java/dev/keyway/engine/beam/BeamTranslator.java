@@ -11,8 +11,8 @@ import dev.keyway.engine.Root;
 import dev.keyway.engine.StageNode;
 import dev.keyway.engine.Work;
 import dev.keyway.engine.WorkerHook;
-import dev.keyway.engine.Workers;
 import dev.keyway.engine.exchange.Exchange;
+import dev.keyway.engine.exchange.ExchangeMode;
 import dev.keyway.engine.exchange.ShuffleBlock;
 import dev.keyway.engine.exchange.ShuffleBlockCoder;
 import dev.keyway.engine.manifest.ResultListener;
@@ -199,13 +199,9 @@ public final class BeamTranslator {
     roots.forEach(root -> outputsByRoot.put(root, result));
   }
 
-  private boolean isDirect() {
-    return job.workers().kind() == Workers.Kind.DIRECT;
-  }
-
   /** Stages that stay in this JVM are not packed, which spares the start-up some time. */
   private byte @Nullable [] pack(String key, FusedStages<?> stages) {
-    if (!isDirect()) {
+    if (!job.workers().isLocal()) {
       return stages.pack();
     }
     assert stages.canTravel();
@@ -213,11 +209,20 @@ public final class BeamTranslator {
     return null;
   }
 
-  /** A DoFn's broadcasts share one output and one view, since each view costs start-up time. */
+  /**
+   * A DoFn has as few outputs as can be. Each view costs start-up time, so its broadcasts share
+   * one. Flink writes all its blocks to disk once for each output, so the sides of a join share one
+   * too.
+   */
   private TupleTag<KV<Integer, ShuffleBlock>> tag(Exchange exchange) {
-    return broadcastExchanges.contains(exchange.id())
-        ? BROADCASTS
-        : new TupleTag<>("exchange " + exchange.id());
+    if (broadcastExchanges.contains(exchange.id())) {
+      return BROADCASTS;
+    }
+    List<Integer> readers = graph.readersOf(exchange);
+    return new TupleTag<>(
+        readers.isEmpty() || job.workers().exchangeMode() == ExchangeMode.SPILL_FILES
+            ? "exchange " + exchange.id()
+            : "to " + readers);
   }
 
   private List<PCollectionTuple> writersOf(Exchange exchange) {
@@ -247,7 +252,10 @@ public final class BeamTranslator {
   private PCollection<KV<Integer, ShuffleBlock>> blocks(String name, List<Exchange> exchanges) {
     return flatten(
         name,
-        exchanges.stream().flatMap(exchange -> branches(exchange, root -> true).stream()).toList());
+        exchanges.stream()
+            .flatMap(exchange -> branches(exchange, root -> true).stream())
+            .distinct()
+            .toList());
   }
 
   private static <T> PCollection<T> flatten(String name, List<PCollection<T>> branches) {

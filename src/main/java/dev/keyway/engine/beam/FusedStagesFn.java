@@ -6,7 +6,6 @@ import dev.keyway.data.KeywayException;
 import dev.keyway.engine.Task;
 import dev.keyway.engine.Work;
 import dev.keyway.engine.WorkerCache;
-import dev.keyway.engine.Workers;
 import dev.keyway.engine.exchange.Exchange;
 import dev.keyway.engine.exchange.ExchangeSource;
 import dev.keyway.engine.exchange.ShuffleBlock;
@@ -78,7 +77,7 @@ final class FusedStagesFn<T> extends DoFn<T, Object> {
                 context.output(
                     requireNonNull(fused.tagsByExchange().get(block.exchange())),
                     KV.of(block.bucket(), block)));
-    if (fused.eachResult() != null && fused.job().workers().kind() == Workers.Kind.DIRECT) {
+    if (fused.eachResult() != null && fused.job().workers().isLocal()) {
       task.reportEarlyTo(fused.eachResult());
     }
     task.run(work.order(), work::run);

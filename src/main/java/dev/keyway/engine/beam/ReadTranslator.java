@@ -24,31 +24,33 @@ final class ReadTranslator {
   static TaskInput<?> of(
       Pipeline pipeline, String name, List<Work> reads, Workers workers, boolean waits) {
     if (workers.kind() == Workers.Kind.DIRECT) {
-      return byThread(pipeline, name, reads, workers.parallelism());
+      // That runner tries every waiting element again at each step of a side input, so few are
+      // best.
+      int threads = Math.min(workers.parallelism(), reads.size());
+      return new TaskInput<>(
+          pipeline.apply(name + " splits", primitive(SplitIndexSource.read(threads))),
+          inTurn(reads));
     }
     PCollection<Integer> splits =
         pipeline.apply(name + " splits", SplitIndexSource.read(reads.size()));
     return new TaskInput<>(
         waits && reads.size() > 1 ? spread(name, splits) : splits,
-        (split, job, runner) -> runner.accept(reads.get(split)));
+        workers.isLocal()
+            ? inTurn(reads)
+            : (split, job, runner) -> runner.accept(reads.get(split)));
   }
 
   /**
-   * The Direct Runner tries every waiting element again at each step of a side input, and ends up
-   * taking them in any order. So there an element stands for a thread, which takes the first split
-   * that is not yet begun.
+   * A runner takes its elements in any order, and the launcher publishes in that of the splits. So
+   * a local thread, whichever element it has, takes the first split that is not yet begun.
    */
-  private static TaskInput<Integer> byThread(
-      Pipeline pipeline, String name, List<Work> reads, int threads) {
+  private static TaskInput.Tasks<Integer> inTurn(List<Work> reads) {
     Queue<Work> unread = new ConcurrentLinkedQueue<>(reads);
-    return new TaskInput<>(
-        pipeline.apply(
-            name + " splits", primitive(SplitIndexSource.read(Math.min(threads, reads.size())))),
-        (thread, job, runner) -> {
-          for (Work read = unread.poll(); read != null; read = unread.poll()) {
-            runner.accept(read);
-          }
-        });
+    return (element, job, runner) -> {
+      for (Work read = unread.poll(); read != null; read = unread.poll()) {
+        runner.accept(read);
+      }
+    };
   }
 
   /**

@@ -21,6 +21,7 @@ import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.options.PipelineOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.RestOptions;
+import org.apache.flink.configuration.RestartStrategyOptions;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
 import org.jspecify.annotations.Nullable;
@@ -87,6 +88,9 @@ final class EmbeddedFlink implements Runner {
                 64 * slots + "mb",
                 "taskmanager.network.sort-shuffle.min-parallelism",
                 String.valueOf(Integer.MAX_VALUE),
+                // Compressing what stays on this machine takes a fifth of a join's time.
+                "taskmanager.network.compression.codec",
+                "NONE",
                 // A pause, such as a laptop's sleep, does not mean that a worker is lost.
                 "heartbeat.timeout",
                 "1000 d",
@@ -102,6 +106,8 @@ final class EmbeddedFlink implements Runner {
         .forEach(key -> all.setString(key, LOOPBACK));
     all.setString("rest.bind-port", "0");
     all.setString("web.submit.enable", "false");
+    // The launcher takes a local task's parts at once, so no task may be repeated.
+    all.set(RestartStrategyOptions.RESTART_STRATEGY, "none");
     return all;
   }
 

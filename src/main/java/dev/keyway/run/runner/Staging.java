@@ -33,7 +33,7 @@ public final class Staging implements AutoCloseable {
         return;
       }
       Path signals = Files.createDirectory(Path.of(workspace.signalFolder()));
-      if (workers.kind() == Workers.Kind.CLUSTER && isForGroup(options.localTempDir())) {
+      if (!workers.isLocal() && isForGroup(options.localTempDir())) {
         // This lets in workers that run as another user.
         for (Path folder : List.of(local.path(), signals)) {
           Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwxrwx---"));
