@@ -47,6 +47,16 @@ public final class CopyLoader extends Loader {
 
   @Override
   public void loadStaged(Session session, String table, List<Part> parts) throws SQLException {
+    if (CopyEncoder.isBinary(columns) && ForeignKeyCheck.passes(session, table, columns, parts)) {
+      session.execute("SET LOCAL session_replication_role = replica");
+      copyParts(session, table, parts);
+      session.execute("SET LOCAL session_replication_role = origin");
+    } else {
+      copyParts(session, table, parts);
+    }
+  }
+
+  private void copyParts(Session session, String table, List<Part> parts) throws SQLException {
     byte[] buffer = new byte[BUFFER_BYTES];
     copy(
         session,

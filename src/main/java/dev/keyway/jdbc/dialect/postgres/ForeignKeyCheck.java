@@ -1,0 +1,179 @@
+package dev.keyway.jdbc.dialect.postgres;
+
+import dev.keyway.data.Value;
+import dev.keyway.io.Part;
+import dev.keyway.jdbc.Session;
+import dev.keyway.jdbc.sql.Sql;
+import dev.keyway.jdbc.sql.SqlColumn;
+import dev.keyway.spill.Batches;
+import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
+import it.unimi.dsi.fastutil.longs.LongSet;
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.commons.io.input.UnsynchronizedBufferedInputStream;
+
+/**
+ * Checks the foreign keys of a load once for each key. PostgreSQL's own triggers run a query for
+ * each row and constraint, which is most of the time that a fact table takes to load.
+ *
+ * <p>It locks the parent rows as those triggers do, so they stay until the commit. The load may
+ * then go without triggers. In any doubt it says no, and PostgreSQL checks and reports as usual.
+ */
+final class ForeignKeyCheck {
+  private static final int LEAST_ROWS = 10_000;
+  private static final int KEYS_A_QUERY = 1 << 18;
+
+  /**
+   * Each trigger that an insert fires, with the column, parent and parent's column that it checks.
+   * They are NULL unless it is that of a foreign key of one whole number.
+   */
+  private static final String TRIGGERS =
+      """
+      SELECT child.attname, confrelid::regclass, quote_ident(parent.attname)
+      FROM pg_trigger LEFT JOIN (pg_constraint k
+          JOIN pg_class p ON p.oid = confrelid AND relkind = 'r'
+          JOIN pg_attribute child ON child.attrelid = conrelid AND conkey = ARRAY[child.attnum]
+          JOIN pg_attribute parent ON parent.attrelid = confrelid AND confkey = ARRAY[parent.attnum])
+        ON k.oid = tgconstraint AND tgenabled = 'O' AND tgfoid = '"RI_FKey_check_ins"'::regproc
+          AND ARRAY[child.atttypid, parent.atttypid] <@ '{int2,int4,int8}'::regtype[]::oid[]
+          AND has_table_privilege(confrelid, 'SELECT') AND has_table_privilege(confrelid, 'UPDATE')
+      WHERE tgtype & 4 <> 0 AND tgenabled <> 'D' AND tgrelid =\s""";
+
+  /**
+   * A function in a default, a check or a domain might write to a table that needs its triggers.
+   */
+  private static final String CALLS_NOTHING =
+      """
+      ::text::regclass AND relkind = 'r' AND has_table_privilege(c.oid, 'INSERT')
+        AND current_setting('session_replication_role') = 'origin'
+        AND NOT EXISTS (SELECT FROM pg_attribute JOIN pg_type t ON t.oid = atttypid WHERE attrelid = c.oid AND typtype = 'd')
+        AND NOT EXISTS (SELECT FROM pg_depend own JOIN pg_depend used USING (classid, objid)
+          WHERE own.refobjid = c.oid AND classid IN ('pg_attrdef'::regclass, 'pg_constraint'::regclass)
+            AND used.refclassid = 'pg_proc'::regclass)
+        AND\s""";
+
+  private final Session session;
+  private final List<Parent> parents;
+  private final long[] row;
+  private final boolean[] isNull;
+  private final boolean[] isKey;
+
+  /** What one of the loaded columns refers to, and those of its keys that are yet to be found. */
+  private record Parent(int column, String table, String key, LongSet keys) {}
+
+  private ForeignKeyCheck(Session session, List<Parent> parents, int width) {
+    this.session = session;
+    this.parents = parents;
+    row = new long[width];
+    isNull = new boolean[width];
+    isKey = new boolean[width];
+    parents.forEach(parent -> isKey[parent.column()] = true);
+  }
+
+  /** Whether it has done all that the table's triggers would do for the rows of a binary COPY. */
+  static boolean passes(Session session, String table, List<SqlColumn> columns, List<Part> parts)
+      throws SQLException {
+    if (parts.stream().mapToLong(Part::rows).sum() < LEAST_ROWS
+        || parents(session, table, columns).isEmpty()) {
+      return false;
+    }
+    // COPY would take this lock. Under it, nobody adds a trigger or a constraint.
+    session.execute("LOCK TABLE ONLY " + table + " IN ROW EXCLUSIVE MODE");
+    List<Parent> parents = parents(session, table, columns);
+    return !parents.isEmpty() && new ForeignKeyCheck(session, parents, columns.size()).finds(parts);
+  }
+
+  /** None, unless foreign keys are all that triggers see to and this user may turn those off. */
+  private static List<Parent> parents(Session session, String table, List<SqlColumn> columns)
+      throws SQLException {
+    List<String> names = SqlColumn.schema(columns).names();
+    List<Parent> parents = new ArrayList<>();
+    for (List<String> trigger :
+        session.texts(Sql.of(TRIGGERS, Value.text(table), "::text::regclass"))) {
+      int column = names.indexOf(trigger.get(0));
+      if (column < 0) {
+        return List.of();
+      }
+      parents.add(new Parent(column, trigger.get(1), trigger.get(2), new LongOpenHashSet()));
+    }
+    return !parents.isEmpty() && mayGoWithoutTriggers(session, table) ? parents : List.of();
+  }
+
+  private static boolean mayGoWithoutTriggers(Session session, String table) throws SQLException {
+    String isAllowed =
+        session.connection().getMetaData().getDatabaseMajorVersion() < 15
+            ? "current_setting('is_superuser')::boolean"
+            : "has_parameter_privilege('session_replication_role', 'SET')";
+    String select = "SELECT count(*) FROM pg_class c WHERE oid = ";
+    return session.count(Sql.of(select, Value.text(table), CALLS_NOTHING, isAllowed)) == 1;
+  }
+
+  private boolean finds(List<Part> parts) throws SQLException {
+    for (Part part : parts) {
+      try (DataInputStream in =
+          new DataInputStream(
+              new UnsynchronizedBufferedInputStream.Builder().setInputStream(part.open()).get())) {
+        for (long left = part.rows(); left > 0; left--) {
+          readRow(in);
+          if (!noteKeys()) {
+            return false;
+          }
+        }
+      } catch (IOException e) {
+        throw Batches.unreadable(e);
+      }
+    }
+    for (Parent parent : parents) {
+      if (!lock(parent)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** A row is its number of values, and then each one's length and bytes. */
+  private void readRow(DataInputStream in) throws IOException {
+    int width = in.readShort();
+    for (int column = 0; column < width; column++) {
+      int length = in.readInt();
+      isNull[column] = length < 0;
+      if (isKey[column] && length > 0) {
+        row[column] = length == 2 ? in.readShort() : length == 4 ? in.readInt() : in.readLong();
+      } else {
+        in.skipNBytes(length);
+      }
+    }
+  }
+
+  private boolean noteKeys() throws SQLException {
+    for (Parent parent : parents) {
+      boolean isNew = !isNull[parent.column()] && parent.keys().add(row[parent.column()]);
+      if (isNew && parent.keys().size() == KEYS_A_QUERY && !lock(parent)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Locks the rows of a parent's noted keys, forgets those, and says whether all were there. */
+  private boolean lock(Parent parent) throws SQLException {
+    long[] keys = parent.keys().toLongArray();
+    parent.keys().clear();
+    Arrays.sort(keys);
+    String query =
+        "SELECT count(*) FROM (SELECT FROM unnest(?) u (k) JOIN ONLY %s p ON p.%s = k FOR KEY SHARE OF p) found"
+            .formatted(parent.table(), parent.key());
+    try (PreparedStatement statement = session.connection().prepareStatement(query)) {
+      statement.setObject(1, keys);
+      try (ResultSet found = statement.executeQuery()) {
+        return found.next() && found.getLong(1) == keys.length;
+      }
+    }
+  }
+}
