@@ -11,12 +11,15 @@ public interface BucketStage extends Serializable {
    * Processes some keys' rows. Both sides can be read any number of times.
    *
    * @param build rows few enough to be held in memory, unless they share one key
-   * @param probe the other side's rows with those keys, however many; none unless it is a join
+   * @param probe the other side's rows with those keys, however many; none unless it is a cogroup
    */
   void process(ExchangeSource build, ExchangeSource probe, Context context) throws IOException;
 
-  /** Whether a join's large buckets are worth a second shuffle, which spreads their pieces. */
+  /**
+   * Whether a large probe side is worth a second shuffle, which spreads it in pieces among several
+   * calls.
+   */
   default boolean spreadsHotKeys() {
-    return true;
+    return false;
   }
 }

@@ -103,7 +103,7 @@ public final class Graph {
   public Set<Integer> references() {
     Set<Integer> ids = new HashSet<>(broadcasts());
     for (Root root : roots.values()) {
-      if (root instanceof Root.Shuffled shuffled && shuffled.shuffle().probe() != null) {
+      if (root instanceof Root.Shuffled shuffled && shuffled.shuffle().isJoin()) {
         ids.add(shuffled.shuffle().build().id());
       }
     }

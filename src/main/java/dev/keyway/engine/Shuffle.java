@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Brings the blocks of each bucket together, from one exchange or from the two sides of a join.
  *
- * @param probe the second side of a join, or null
+ * @param probe the second side of a cogroup, or null
  * @param isSingle whether all buckets go to one task
  */
 public record Shuffle(Exchange build, @Nullable Exchange probe, boolean isSingle, BucketStage stage)
@@ -28,6 +28,11 @@ public record Shuffle(Exchange build, @Nullable Exchange probe, boolean isSingle
 
   public List<Exchange> exchanges() {
     return probe == null ? List.of(build) : List.of(build, probe);
+  }
+
+  /** Whether it pairs two sides by key, and not by numbers that a stage has chosen. */
+  boolean isJoin() {
+    return probe != null && build.keys() != null;
   }
 
   /** The work for one group: a task for each of its buckets, unless one is to take them all. */
@@ -57,7 +62,7 @@ public record Shuffle(Exchange build, @Nullable Exchange probe, boolean isSingle
 
     @Override
     public void run(Context context) throws IOException {
-      if (shuffle.probe != null) {
+      if (shuffle.isJoin()) {
         context.task().taskResult().noteJoined();
       }
       ExchangeSource build = new ExchangeSource(shuffle.build, group.build());

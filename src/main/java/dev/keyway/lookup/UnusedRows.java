@@ -44,9 +44,4 @@ record UnusedRows(Keys usedKeys, Keys rowKeys) implements BucketStage {
           context.output(Flow.MAIN).accept(batch.filter(row -> numbers[row] == KeyTable.NONE));
         });
   }
-
-  @Override
-  public boolean spreadsHotKeys() {
-    return false;
-  }
 }

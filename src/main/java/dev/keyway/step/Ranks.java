@@ -1,6 +1,7 @@
 package dev.keyway.step;
 
 import dev.keyway.data.Batch;
+import dev.keyway.data.BatchBuilder;
 import dev.keyway.data.Column;
 import dev.keyway.data.Field;
 import dev.keyway.data.KeywayException;
@@ -10,23 +11,47 @@ import dev.keyway.data.Type;
 import dev.keyway.engine.Context;
 import dev.keyway.engine.Flow;
 import dev.keyway.engine.Stage;
-import dev.keyway.engine.exchange.Exchange;
-import java.nio.ByteBuffer;
-import java.util.Arrays;
 
 /**
- * Turns ranks within ranges into ranks among all sorted rows, so that their origins do not depend
- * on where a sample put the bounds. Sorted rows stand where the first of their splits stood.
+ * Gives sorted rows their ranks as origins, so that these do not depend on where a sample put the
+ * bounds of the ranges. Sorted rows stand where the first of their splits stood.
  */
 final class Ranks {
-  /** One row for each task: its first split, and how many rows it gave each range. */
-  static final Schema COUNTS =
-      Schema.of(new Field("split", Type.INT), new Field("counts", Type.BYTES));
+  /** What one task tells one range: its first split, and how many rows it gave the earlier ones. */
+  static final Schema OFFSETS =
+      Schema.of(
+          new Field("split", Type.INT),
+          new Field("before", Type.INT),
+          new Field("range", Type.INT));
 
-  private Ranks() {}
+  private int split = Integer.MAX_VALUE;
+  private long next;
 
-  /** The first split that any of some rows came from. */
-  static int firstSplit(Batch rows) {
+  /** Takes note of some of a range's {@link #OFFSETS}. */
+  void addOffsets(Batch offsets) {
+    for (int row = 0; row < offsets.size(); row++) {
+      split = (int) Math.min(split, offsets.column(0).getLong(row));
+      next += offsets.column(1).getLong(row);
+    }
+  }
+
+  /** Takes note of rows that are yet to be sorted. */
+  void addRows(Batch rows) {
+    split = Math.min(split, firstSplit(rows));
+  }
+
+  /** The range's next rows in order, with their ranks. */
+  Batch rank(Batch sorted) {
+    long first = next;
+    next += sorted.size();
+    if (next > Origins.MOST_LINES) {
+      throw KeywayException.failed(
+          "one step sorts at most " + Origins.MOST_LINES + " rows; divide them among several runs");
+    }
+    return sorted.reordered(row -> Origins.ofRank(split, first + row));
+  }
+
+  private static int firstSplit(Batch rows) {
     long first = Long.MAX_VALUE;
     for (int row = 0; row < rows.size(); row++) {
       first = Math.min(first, rows.origin(row));
@@ -34,7 +59,7 @@ final class Ranks {
     return Math.max(0, Origins.nearestSplit(first));
   }
 
-  /** Gives a task's {@link #COUNTS}, from rows whose last column is their range. */
+  /** Gives a task's {@link #OFFSETS}, from rows whose last column is their range. */
   record Count(int ranges) implements Stage {
     @Override
     public Operator open(Context context) {
@@ -53,54 +78,17 @@ final class Ranks {
 
         @Override
         public void finish() {
-          ByteBuffer bytes = ByteBuffer.allocate(ranges * Long.BYTES);
-          bytes.asLongBuffer().put(counts);
-          context
-              .output(Flow.MAIN)
-              .accept(
-                  Batch.of(
-                      Column.of(Type.INT, split), Column.of(Type.BYTES, (Object) bytes.array())));
+          BatchBuilder offsets = new BatchBuilder(OFFSETS, ranges);
+          long before = 0;
+          for (int range = 0; range < ranges; before += counts[range++]) {
+            offsets.column(0).appendLong(split);
+            offsets.column(1).appendLong(before);
+            offsets.column(2).appendLong(range);
+            offsets.endRow(range);
+          }
+          context.output(Flow.MAIN).accept(offsets.build());
         }
       };
     }
   }
-
-  /** Takes rows whose origins have their range in place of a split. */
-  record Renumber(Exchange counts, int ranges) implements Stage {
-    @Override
-    public Operator open(Context context) {
-      return batch -> {
-        Totals totals =
-            context.shared("ranks " + counts.id(), Totals.class, () -> sum(context.rows(counts)));
-        long first =
-            totals.starts()[Origins.nearestSplit(batch.origin(0))] + Origins.line(batch.origin(0));
-        context
-            .output(Flow.MAIN)
-            .accept(batch.withOrigins(row -> Origins.ofRank(totals.split(), first + row)));
-      };
-    }
-
-    private Totals sum(Batch tasks) {
-      long[] starts = new long[ranges + 1];
-      long split = Integer.MAX_VALUE;
-      ByteBuffer bytes = ByteBuffer.wrap(tasks.column(1).bytes());
-      for (int task = 0; task < tasks.size(); task++) {
-        split = Math.min(split, tasks.column(0).getLong(task));
-        for (int range = 0; range < ranges; range++) {
-          starts[range + 1] += bytes.getLong(tasks.column(1).offset(task) + range * Long.BYTES);
-        }
-      }
-      Arrays.parallelPrefix(starts, Long::sum);
-      if (starts[ranges] > Origins.MOST_LINES) {
-        throw KeywayException.failed(
-            "one step sorts at most "
-                + Origins.MOST_LINES
-                + " rows; divide them among several runs");
-      }
-      return new Totals((int) split, starts);
-    }
-  }
-
-  /** The first split of all, and how many rows come before each range. */
-  private record Totals(int split, long[] starts) {}
 }

@@ -1,13 +1,11 @@
 package dev.keyway.step;
 
 import dev.keyway.data.Batch;
-import dev.keyway.data.Origins;
 import dev.keyway.data.Schema;
 import dev.keyway.engine.BucketStage;
 import dev.keyway.engine.Context;
 import dev.keyway.engine.Flow;
 import dev.keyway.engine.Step;
-import dev.keyway.engine.exchange.Exchange;
 import dev.keyway.engine.exchange.ExchangeSource;
 import dev.keyway.io.Size;
 import dev.keyway.match.sort.RowOrder;
@@ -28,20 +26,19 @@ public final class Sort {
   public static Flow by(RowOrder order, Step step, Flow rows) {
     Schema schema = rows.schema();
     int ranges = rows.buckets();
+    SortRange sort = new SortRange(schema, order, true);
     if (ranges == 1) {
-      return rows.group(
-              step, rows.exchange(step), new SortRange(schema, order, Numbering.WHOLE), schema)
-          .sorted();
+      return rows.group(step, rows.exchange(step), sort.alone(), schema).sorted();
     }
     Flow assigned = SortRanges.assign(order, step, rows, ranges);
-    Exchange sizes = assigned.apply(step, new Ranks.Count(ranges), Ranks.COUNTS).exchange(step);
+    Flow offsets = assigned.apply(step, new Ranks.Count(ranges), Ranks.OFFSETS);
     return assigned
-        .group(
+        .cogroup(
             step,
+            offsets.exchangeByLastColumn(step, ranges),
             assigned.exchangeByLastColumn(step, ranges),
-            new SortRange(schema, order, Numbering.WITHIN_RANGE),
+            sort,
             schema)
-        .apply(step, new Ranks.Renumber(sizes, ranges), schema, sizes)
         .sorted();
   }
 
@@ -56,7 +53,7 @@ public final class Sort {
         .group(
             step,
             assigned.exchangeByLastColumn(step, ranges),
-            new SortRange(rows.schema(), RowOrder.BY_ORIGIN, Numbering.NONE),
+            new SortRange(rows.schema(), RowOrder.BY_ORIGIN, false).alone(),
             rows.schema())
         .sorted();
   }
@@ -66,42 +63,26 @@ public final class Sort {
     return new ExternalSorter(schema, order, expected, HeapBudget.SORT.bytes(), context.scratch());
   }
 
-  /** The origins that sorted rows get. */
-  private enum Numbering {
-    /** Those that they had. */
-    NONE,
-    /** Their ranks, where there is only one range. */
-    WHOLE,
-    /** Their range, and their rank within it, for {@link Ranks.Renumber}. */
-    WITHIN_RANGE
-  }
+  /** Sorts one range. Unless it {@code ranks} them, the rows keep their origins. */
+  private record SortRange(Schema schema, RowOrder order, boolean ranks) implements BucketStage {
+    /** The same for a shuffle that brings no {@link Ranks#OFFSETS}. */
+    BucketStage alone() {
+      return (rows, none, context) -> process(none, rows, context);
+    }
 
-  private record SortRange(Schema schema, RowOrder order, Numbering numbering)
-      implements BucketStage {
     @Override
-    public void process(ExchangeSource rows, ExchangeSource unused, Context context)
+    public void process(ExchangeSource offsets, ExchangeSource rows, Context context)
         throws IOException {
       Consumer<Batch> output = context.output(Flow.MAIN);
+      Ranks ranked = new Ranks();
+      offsets.forEach(ranked::addOffsets);
       try (ExternalSorter sorter = sorter(schema, order, rows.size(), context)) {
-        int[] split = {Integer.MAX_VALUE};
         rows.forEach(
             batch -> {
-              split[0] =
-                  numbering == Numbering.WITHIN_RANGE
-                      ? (int) batch.column(schema.size()).getLong(0)
-                      : Math.min(split[0], Ranks.firstSplit(batch));
+              ranked.addRows(batch);
               sorter.add(batch);
             });
-        long[] ranked = {0};
-        sorter.drain(
-            batch -> {
-              long first = ranked[0];
-              ranked[0] += batch.size();
-              output.accept(
-                  numbering == Numbering.NONE
-                      ? batch
-                      : batch.reordered(row -> Origins.ofRank(split[0], first + row)));
-            });
+        sorter.drain(batch -> output.accept(ranks ? ranked.rank(batch) : batch));
       }
     }
   }

@@ -1,9 +1,11 @@
 package dev.keyway.step;
 
 import dev.keyway.data.Batch;
+import dev.keyway.data.BatchBuilder;
 import dev.keyway.data.Column;
 import dev.keyway.data.ColumnBuilder;
 import dev.keyway.data.Field;
+import dev.keyway.data.Schema;
 import dev.keyway.data.Type;
 import dev.keyway.engine.BucketStage;
 import dev.keyway.engine.Context;
@@ -11,11 +13,14 @@ import dev.keyway.engine.Flow;
 import dev.keyway.engine.Stage;
 import dev.keyway.engine.Step;
 import dev.keyway.engine.exchange.Exchange;
+import dev.keyway.engine.exchange.ExchangeSource;
 import dev.keyway.match.Keys;
 import dev.keyway.match.sort.RowOrder;
+import dev.keyway.spill.HeapBudget;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.Arrays;
 import java.util.SplittableRandom;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -43,43 +48,52 @@ final class SortRanges {
   static Flow assign(RowOrder order, Step step, Flow rows, int ranges) {
     long stride =
         Math.max(1, rows.size().rows() / Math.min(MOST_SAMPLES, SAMPLES_A_RANGE * ranges));
-    Exchange sample =
-        rows.apply(step, new Sample(order, stride), order.keySchema(rows.schema()).append(WEIGHT))
-            .exchange(step);
-    Flow waiting = rows.isCarried() ? inLargeTasks(step, rows, ranges) : rows;
-    return waiting.apply(
-        step,
-        new Assign(order, sample, ranges),
-        rows.schema().append(new Field("range", Type.INT)),
-        sample);
+    Schema sampled = order.keySchema(rows.schema()).append(WEIGHT);
+    Flow sample = rows.apply(step, new Sample(order, sampled, stride), sampled);
+    Schema output = rows.schema().append(new Field("range", Type.INT));
+    if (!rows.isCarried()) {
+      Assign assign = new Assign(order, sample.exchange(step), ranges);
+      return rows.apply(step, assign, output, assign.sample());
+    }
+
+    // Where Beam carries the rows, each small block that waited for a side input would be a task of
+    // its own, and be cut into crumbs for all the ranges. So whole batches are dealt to large
+    // tasks,
+    // and each gets a copy of the sample.
+    Field task = new Field("task", Type.INT);
+    Flow dealt = rows.apply(step, deal(ranges), rows.schema().append(task));
+    Flow copies = sample.apply(step, copyToEach(ranges), sample.schema().append(task));
+    Assign assign = new Assign(order, copies.exchangeByLastColumn(step, ranges), ranges);
+    return rows.cogroup(
+        step, assign.sample(), dealt.exchangeByLastColumn(step, ranges), assign, output);
   }
 
-  /**
-   * Rows wait for the sample in an exchange. Where Beam carries them, each small block would then
-   * be a task of its own, and be cut into crumbs for all the ranges. So whole batches are gathered
-   * first.
-   */
-  private static Flow inLargeTasks(Step step, Flow rows, int tasks) {
-    Stage deal =
-        context ->
-            batch -> {
-              Column task =
-                  Column.constant(Type.INT, Keys.bucket(batch.origin(0), tasks), batch.size());
-              context.output(Flow.MAIN).accept(batch.with(batch.width(), task));
-            };
-    int[] columns = rows.schema().all();
-    BucketStage pass =
-        (batches, unused, context) ->
-            batches.forEach(batch -> context.output(Flow.MAIN).accept(batch.select(columns)));
-    Flow dealt = rows.apply(step, deal, rows.schema().append(new Field("task", Type.INT)));
-    return dealt.group(step, dealt.exchangeByLastColumn(step, tasks), pass, rows.schema());
+  private static Stage deal(int tasks) {
+    return context ->
+        batch -> context.output(Flow.MAIN).accept(to(Keys.bucket(batch.origin(0), tasks), batch));
+  }
+
+  private static Stage copyToEach(int tasks) {
+    return context ->
+        batch ->
+            IntStream.range(0, tasks)
+                .forEach(task -> context.output(Flow.MAIN).accept(to(task, batch)));
+  }
+
+  private static Batch to(int task, Batch rows) {
+    return rows.with(rows.width(), Column.constant(Type.INT, task, rows.size()));
+  }
+
+  private static Batch withoutLastColumn(Batch rows) {
+    return rows.select(IntStream.range(0, rows.width() - 1).toArray());
   }
 
   /** Gives the sort keys of about one row in so many, with their weights. */
-  private record Sample(RowOrder order, long stride) implements Stage {
+  private record Sample(RowOrder order, Schema schema, long stride) implements Stage {
     @Override
     public Operator open(Context context) {
       return new Operator() {
+        private final BatchBuilder sample = new BatchBuilder(schema);
         private @Nullable SplittableRandom random;
         private long weight = stride;
         private long next;
@@ -103,7 +117,12 @@ final class SortRanges {
           Stream<Column> columns =
               Stream.concat(
                   Arrays.stream(keys.columns()).map(Sample::shortened), Stream.of(weights.build()));
-          context.output(Flow.MAIN).accept(keys.withColumns(columns.toArray(Column[]::new)));
+          sample.appendAll(keys.withColumns(columns.toArray(Column[]::new)));
+        }
+
+        @Override
+        public void finish() {
+          context.output(Flow.MAIN).accept(sample.build());
         }
       };
     }
@@ -121,22 +140,28 @@ final class SortRanges {
     }
   }
 
-  private record Assign(RowOrder order, Exchange sample, int ranges) implements Stage {
+  /** Adds the ranges, by a sample that comes as a side input or through the shuffle. */
+  private record Assign(RowOrder order, Exchange sample, int ranges) implements Stage, BucketStage {
     @Override
     public Operator open(Context context) {
-      return batch -> {
-        Bounds bounds =
-            context.shared(
-                "bounds " + sample.id(), Bounds.class, () -> bounds(context.rows(sample)));
-        context
-            .output(Flow.MAIN)
-            .accept(batch.with(batch.width(), bounds.rangesOf(order.keys(batch))));
-      };
+      return batch -> assign(batch, () -> context.rows(sample), context);
+    }
+
+    @Override
+    public void process(ExchangeSource copy, ExchangeSource dealt, Context context) {
+      Supplier<Batch> samples = () -> withoutLastColumn(copy.load(HeapBudget.WHOLE.bytes()));
+      dealt.forEach(batch -> assign(withoutLastColumn(batch), samples, context));
+    }
+
+    private void assign(Batch rows, Supplier<Batch> samples, Context context) {
+      Bounds bounds =
+          context.shared("bounds " + sample.id(), Bounds.class, () -> bounds(samples.get()));
+      context.output(Flow.MAIN).accept(rows.with(rows.width(), bounds.rangesOf(order.keys(rows))));
     }
 
     /** The same on every worker, in whatever order the sample reached it. */
     private Bounds bounds(Batch samples) {
-      Batch keys = samples.select(IntStream.range(0, samples.width() - 1).toArray());
+      Batch keys = withoutLastColumn(samples);
       Column weights = samples.column(keys.width());
       long total = IntStream.range(0, weights.size()).mapToLong(weights::getLong).sum();
       IntArrayList chosen = new IntArrayList();

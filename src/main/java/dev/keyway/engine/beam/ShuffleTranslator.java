@@ -86,7 +86,11 @@ record ShuffleTranslator(String name, int root, Shuffle shuffle) implements Seri
             .apply(name + " cogroup", CoGroupByKey.create());
     if (!shuffle.stage().spreadsHotKeys()) {
       return new TaskInput<>(
-          keys, (key, job, runner) -> pieces(key.getValue()).forEach(piece -> run(piece, runner)));
+          keys,
+          (key, job, runner) ->
+              run(
+                  new Shuffle.Group(side(key.getValue(), BUILD), side(key.getValue(), PROBE)),
+                  runner));
     }
     return new TaskInput<>(
         keys.apply(name + " cut", ParDo.of(new Cut()))
@@ -95,10 +99,15 @@ record ShuffleTranslator(String name, int root, Shuffle shuffle) implements Seri
         (piece, job, runner) -> run(piece, runner));
   }
 
+  private static List<ShuffleBlock> side(CoGbkResult key, TupleTag<ShuffleBlock> tag) {
+    List<ShuffleBlock> blocks = new ArrayList<>();
+    key.getAll(tag).forEach(blocks::add);
+    return blocks;
+  }
+
   /** Cuts a large probe side into pieces that each get the whole build side. */
   private static List<Shuffle.Group> pieces(CoGbkResult key) {
-    List<ShuffleBlock> build = new ArrayList<>();
-    key.getAll(BUILD).forEach(build::add);
+    List<ShuffleBlock> build = side(key, BUILD);
     long pieceBytes =
         Math.max(SMALLEST_PIECE, 2 * build.stream().mapToLong(block -> block.size().bytes()).sum());
     List<Shuffle.Group> pieces = new ArrayList<>();
