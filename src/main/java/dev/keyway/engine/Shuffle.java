@@ -1,13 +1,16 @@
 package dev.keyway.engine;
 
+import dev.keyway.engine.exchange.BlockContent;
 import dev.keyway.engine.exchange.BlockLists;
 import dev.keyway.engine.exchange.Exchange;
 import dev.keyway.engine.exchange.ExchangeSource;
 import dev.keyway.engine.exchange.ShuffleBlock;
+import dev.keyway.engine.manifest.TaskResult;
 import dev.keyway.match.Keys;
 import dev.keyway.spill.HeapBudget;
 import java.io.IOException;
 import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -58,6 +61,18 @@ public record Shuffle(Exchange build, @Nullable Exchange probe, boolean isSingle
     public long order() {
       return (shuffle.probe == null ? group.build() : group.probe())
           .stream().mapToLong(ShuffleBlock::firstOrigin).min().orElse(Long.MAX_VALUE);
+    }
+
+    @Override
+    public List<TaskResult> earlierResults() {
+      List<TaskResult> results = new ArrayList<>();
+      for (ShuffleBlock block :
+          Stream.concat(group.build().stream(), group.probe().stream()).toList()) {
+        if (block.content() instanceof BlockContent.Finished finished) {
+          results.add(finished.result());
+        }
+      }
+      return results;
     }
 
     @Override

@@ -2,7 +2,9 @@ package dev.keyway.engine;
 
 import dev.keyway.data.Schema;
 import dev.keyway.engine.exchange.ShuffleBlock;
+import dev.keyway.engine.manifest.TaskResult;
 import java.io.IOException;
+import java.util.List;
 
 /** What one task has to do. */
 public interface Work {
@@ -13,6 +15,11 @@ public interface Work {
   long order();
 
   void run(Context root) throws IOException;
+
+  /** The results of other tasks that came with its rows, and are to go on with its own. */
+  default List<TaskResult> earlierResults() {
+    return List.of();
+  }
 
   /** Reads a block, to the root's output for its key. */
   record Unpack(int root, int key, Schema schema, ShuffleBlock block) implements Work {

@@ -3,7 +3,6 @@ package dev.keyway.engine.beam;
 import static java.util.Objects.requireNonNull;
 
 import dev.keyway.data.Schema;
-import dev.keyway.engine.ExchangeStage;
 import dev.keyway.engine.Graph;
 import dev.keyway.engine.Job;
 import dev.keyway.engine.Reads;
@@ -12,7 +11,6 @@ import dev.keyway.engine.StageNode;
 import dev.keyway.engine.Work;
 import dev.keyway.engine.WorkerHook;
 import dev.keyway.engine.exchange.Exchange;
-import dev.keyway.engine.exchange.ExchangeMode;
 import dev.keyway.engine.exchange.ShuffleBlock;
 import dev.keyway.engine.exchange.ShuffleBlockCoder;
 import dev.keyway.engine.manifest.ResultListener;
@@ -26,7 +24,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -56,22 +53,19 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A graph as Beam transforms. Each root becomes one ParDo with all the stages beneath it, and
- * sources that wait for the same depth of side inputs share one.
+ * sources that wait for the same depth of side inputs share one where {@link OutputTags} lets them.
  */
 public final class BeamTranslator {
   /** The coder of keyed blocks. */
   public static final Coder<KV<Integer, ShuffleBlock>> BLOCKS =
       KvCoder.of(VarIntCoder.of(), new ShuffleBlockCoder());
 
-  private static final TupleTag<KV<Integer, ShuffleBlock>> BROADCASTS =
-      new TupleTag<>("broadcasts");
-
   private final Graph graph;
   private final Pipeline pipeline;
   private final Job job;
   private final WorkerHook hook;
   private final @Nullable ResultListener eachResult;
-  private final Set<Integer> broadcastExchanges;
+  private final OutputTags outputTags;
   private final Map<String, FusedStages<?>> localStages = new HashMap<>();
   private final Map<Integer, PCollectionTuple> outputsByRoot = new HashMap<>();
   private final Map<PCollectionTuple, PCollectionView<Iterable<KV<Integer, ShuffleBlock>>>> views =
@@ -99,7 +93,7 @@ public final class BeamTranslator {
     this.graph = graph;
     this.hook = hook;
     this.eachResult = eachResult;
-    broadcastExchanges = graph.broadcasts();
+    outputTags = new OutputTags(graph);
     Reads reads = new Reads(graph);
     job =
         new Job(
@@ -112,12 +106,12 @@ public final class BeamTranslator {
     Map<Integer, Root> roots = graph.roots();
     for (int id : roots.keySet().stream().sorted(Comparator.comparingInt(reads::depth)).toList()) {
       if (!outputsByRoot.containsKey(id)) {
-        translate(id, requireNonNull(roots.get(id)), reads.beside(id));
+        translate(id, requireNonNull(roots.get(id)), reads);
       }
     }
   }
 
-  private void translate(int id, Root root, List<Work> reads) {
+  private void translate(int id, Root root, Reads all) {
     String name = graph.fused(id).get(0).step().name() + " " + id;
     if (root instanceof Root.Shuffled shuffled) {
       fuse(name, List.of(id), shuffle(new ShuffleTranslator(name, id, shuffled.shuffle())));
@@ -128,7 +122,13 @@ public final class BeamTranslator {
     } else if (root instanceof Root.Given given) {
       fuse(name, List.of(id), unpack(id, given.blocks(), given.schemas()));
     } else {
-      List<Integer> ids = reads.stream().map(Work::root).distinct().toList();
+      List<Integer> ids =
+          all.beside(id).stream()
+              .map(Work::root)
+              .distinct()
+              .filter(other -> outputTags.canShare(id, other))
+              .toList();
+      List<Work> reads = all.beside(id).stream().filter(read -> ids.contains(read.root())).toList();
       boolean waits = ids.stream().anyMatch(read -> !graph.prerequisites(read).isEmpty());
       fuse(name, ids, ReadTranslator.of(pipeline, name, reads, job.workers(), waits));
     }
@@ -156,15 +156,12 @@ public final class BeamTranslator {
   /** Applies the one ParDo that runs some roots' tasks. */
   private <T> void fuse(String name, List<Integer> roots, TaskInput<T> input) {
     Map<Integer, List<StageNode>> nodes = new HashMap<>();
-    Map<Integer, TupleTag<KV<Integer, ShuffleBlock>>> tags = new TreeMap<>();
+    Map<Integer, TupleTag<KV<Integer, ShuffleBlock>>> tags = outputTags.of(roots);
     Set<PCollectionView<Iterable<KV<Integer, ShuffleBlock>>>> sideInputs = new LinkedHashSet<>();
     for (int root : roots) {
       List<StageNode> fused = graph.fused(root);
       nodes.put(root, fused);
       for (StageNode node : fused) {
-        if (node.stage() instanceof ExchangeStage stage) {
-          tags.put(stage.exchange().id(), tag(stage.exchange()));
-        }
         for (Exchange broadcast : node.broadcasts()) {
           writersOf(broadcast).forEach(writer -> sideInputs.add(view(writer)));
         }
@@ -172,13 +169,14 @@ public final class BeamTranslator {
     }
     Set<TupleTag<KV<Integer, ShuffleBlock>>> outputs = new LinkedHashSet<>(tags.values());
     List<TupleTag<?>> all = new ArrayList<>(outputs);
-    if (eachResult == null || all.isEmpty()) {
+    Integer carrier = eachResult == null ? outputTags.carrier(roots) : null;
+    if ((eachResult == null && carrier == null) || all.isEmpty()) {
       all.add(0, FusedStagesFn.RESULTS);
     }
     String key = "stages " + name;
     FusedStages<T> stages =
         new FusedStages<>(
-            job, hook, input.tasks(), nodes, tags, List.copyOf(sideInputs), eachResult);
+            job, hook, input.tasks(), nodes, tags, List.copyOf(sideInputs), eachResult, carrier);
     PCollectionTuple result =
         input
             .elements()
@@ -209,22 +207,6 @@ public final class BeamTranslator {
     return null;
   }
 
-  /**
-   * A DoFn has as few outputs as can be. Each view costs start-up time, so its broadcasts share
-   * one. Flink writes all its blocks to disk once for each output, so the sides of a join share one
-   * too.
-   */
-  private TupleTag<KV<Integer, ShuffleBlock>> tag(Exchange exchange) {
-    if (broadcastExchanges.contains(exchange.id())) {
-      return BROADCASTS;
-    }
-    List<Integer> readers = graph.readersOf(exchange);
-    return new TupleTag<>(
-        readers.isEmpty() || job.workers().exchangeMode() == ExchangeMode.SPILL_FILES
-            ? "exchange " + exchange.id()
-            : "to " + readers);
-  }
-
   private List<PCollectionTuple> writersOf(Exchange exchange) {
     return graph.rootsOf(exchange.id()).stream()
         .map(root -> requireNonNull(outputsByRoot.get(root)))
@@ -235,7 +217,7 @@ public final class BeamTranslator {
   private PCollectionView<Iterable<KV<Integer, ShuffleBlock>>> view(PCollectionTuple writer) {
     String name = "references " + views.size();
     return views.computeIfAbsent(
-        writer, outputs -> outputs.get(BROADCASTS).apply(name, View.asIterable()));
+        writer, outputs -> outputs.get(OutputTags.BROADCASTS).apply(name, View.asIterable()));
   }
 
   /** The blocks of an exchange that is not a broadcast, from each of some roots that writes it. */
@@ -244,7 +226,7 @@ public final class BeamTranslator {
     Map<Integer, Root> roots = graph.roots();
     return graph.rootsOf(exchange.id()).stream()
         .filter(root -> isWanted.test(requireNonNull(roots.get(root))))
-        .map(root -> requireNonNull(outputsByRoot.get(root)).get(tag(exchange)))
+        .map(root -> requireNonNull(outputsByRoot.get(root)).get(outputTags.of(exchange)))
         .distinct()
         .toList();
   }

@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * What the tasks of one DoFn do. Immutable, so each JVM has one for all its threads.
  *
- * @param eachResult takes each task's result; null if the results are an output
+ * @param eachResult takes each task's result; null if Beam is to deliver the results
+ * @param carrier the exchange that takes those to the next DoFn; null if they are an output
  */
 record FusedStages<T>(
     Job job,
@@ -26,7 +27,8 @@ record FusedStages<T>(
     Map<Integer, List<StageNode>> nodesByRoot,
     Map<Integer, TupleTag<KV<Integer, ShuffleBlock>>> tagsByExchange,
     List<PCollectionView<Iterable<KV<Integer, ShuffleBlock>>>> views,
-    @Nullable ResultListener eachResult)
+    @Nullable ResultListener eachResult,
+    @Nullable Integer carrier)
     implements Serializable {
 
   byte[] pack() {
@@ -40,7 +42,8 @@ record FusedStages<T>(
   /** Throws unless it could be sent to another JVM, but for its listener. */
   boolean canTravel() {
     return unpack(
-            new FusedStages<>(job, hook, tasks, nodesByRoot, tagsByExchange, views, null).pack())
+            new FusedStages<>(job, hook, tasks, nodesByRoot, tagsByExchange, views, null, carrier)
+                .pack())
         .job()
         .equals(job);
   }

@@ -14,6 +14,7 @@ import dev.keyway.jdbc.ConnectionPool;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.values.PCollectionView;
@@ -67,24 +68,29 @@ final class FusedStagesFn<T> extends DoFn<T, Object> {
   }
 
   private void run(Work work, FusedStages<T> fused, ProcessContext context) {
+    Consumer<ShuffleBlock> output =
+        block ->
+            context.output(
+                requireNonNull(fused.tagsByExchange().get(block.exchange())),
+                KV.of(block.bucket(), block));
     Task task =
         new Task(
             fused.job(),
             requireNonNull(cache),
             requireNonNull(fused.nodesByRoot().get(work.root())),
             exchange -> broadcast(exchange, context),
-            block ->
-                context.output(
-                    requireNonNull(fused.tagsByExchange().get(block.exchange())),
-                    KV.of(block.bucket(), block)));
+            output);
     if (fused.eachResult() != null && fused.job().workers().isLocal()) {
       task.reportEarlyTo(fused.eachResult());
     }
     task.run(work.order(), work::run);
-    if (fused.eachResult() == null) {
-      context.output(RESULTS, KV.of(0, task.taskResult()));
-    } else {
+    work.earlierResults().forEach(task.taskResult()::add);
+    if (fused.eachResult() != null) {
       fused.eachResult().accept(task.taskResult());
+    } else if (fused.carrier() != null) {
+      output.accept(ShuffleBlock.finished(fused.carrier(), task.taskResult()));
+    } else {
+      context.output(RESULTS, KV.of(0, task.taskResult()));
     }
   }
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.keyway.data.Batch;
 import dev.keyway.data.BatchCodec;
 import dev.keyway.data.Schema;
+import dev.keyway.engine.manifest.TaskResult;
 import java.io.IOException;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
@@ -13,7 +14,11 @@ import java.util.function.Consumer;
 
 /** Where the batches of a {@link ShuffleBlock} are. */
 public sealed interface BlockContent
-    permits InlineBatches, BlockContent.InFile, BlockContent.Spilled, BlockContent.Listed {
+    permits InlineBatches,
+        BlockContent.InFile,
+        BlockContent.Spilled,
+        BlockContent.Listed,
+        BlockContent.Finished {
 
   /** Reads the batches, which can be done any number of times. */
   void forEach(Schema schema, Consumer<Batch> consumer) throws IOException;
@@ -38,6 +43,12 @@ public sealed interface BlockContent
                 BatchCodec.read(Channels.newInputStream(file.position(offset)), schema)));
       }
     }
+  }
+
+  /** Nowhere: the block brings the result of a task that has succeeded. */
+  record Finished(TaskResult result) implements BlockContent {
+    @Override
+    public void forEach(Schema schema, Consumer<Batch> consumer) {}
   }
 
   /** In other blocks, which a file lists from an offset on: see {@link BlockLists}. */

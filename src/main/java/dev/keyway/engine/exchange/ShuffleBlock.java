@@ -3,6 +3,7 @@ package dev.keyway.engine.exchange;
 import dev.keyway.data.Batch;
 import dev.keyway.data.Schema;
 import dev.keyway.engine.manifest.StepCounts;
+import dev.keyway.engine.manifest.TaskResult;
 import dev.keyway.io.Size;
 import java.io.IOException;
 import java.util.List;
@@ -36,6 +37,17 @@ public record ShuffleBlock(
             .reduce(Size::plus)
             .orElseThrow(),
         batches.get(0).origin(0),
+        new StepCounts());
+  }
+
+  /** A block without rows, for the task that takes bucket 0 to add to its own result. */
+  public static ShuffleBlock finished(int exchange, TaskResult result) {
+    return new ShuffleBlock(
+        exchange,
+        0,
+        new BlockContent.Finished(result),
+        new Size(0, 0),
+        Long.MAX_VALUE,
         new StepCounts());
   }
 

@@ -1,10 +1,10 @@
 package dev.keyway.engine.exchange;
 
 import dev.keyway.engine.manifest.StepCounts;
+import dev.keyway.engine.manifest.TaskResult;
 import dev.keyway.io.Size;
 import java.io.DataInput;
 import java.io.DataInputStream;
-import java.io.DataOutput;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -12,6 +12,7 @@ import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.beam.sdk.coders.CustomCoder;
+import org.apache.beam.sdk.coders.SerializableCoder;
 
 /** Blocks as plain bytes. Runners copy them often, and Java serialization is slow to start. */
 public final class ShuffleBlockCoder extends CustomCoder<ShuffleBlock> {
@@ -19,6 +20,7 @@ public final class ShuffleBlockCoder extends CustomCoder<ShuffleBlock> {
   private static final int INLINE = 0;
   private static final int IN_FILE = 1;
   private static final int LISTED = 2;
+  private static final int FINISHED = 3;
 
   @Override
   public void encode(ShuffleBlock block, OutputStream stream) throws IOException {
@@ -32,7 +34,7 @@ public final class ShuffleBlockCoder extends CustomCoder<ShuffleBlock> {
     block.counts().write(out);
   }
 
-  private static void write(BlockContent content, DataOutput out) throws IOException {
+  private static void write(BlockContent content, DataOutputStream out) throws IOException {
     if (content instanceof InlineBatches inline) {
       List<byte[]> batches = inline.encode();
       out.writeByte(INLINE);
@@ -52,6 +54,9 @@ public final class ShuffleBlockCoder extends CustomCoder<ShuffleBlock> {
       out.writeByte(LISTED);
       out.writeUTF(list.path());
       out.writeLong(list.offset());
+    } else if (content instanceof BlockContent.Finished finished) {
+      out.writeByte(FINISHED);
+      SerializableCoder.of(TaskResult.class).encode(finished.result(), out);
     } else {
       throw new IllegalArgumentException("a spilled block cannot leave its task");
     }
@@ -69,10 +74,11 @@ public final class ShuffleBlockCoder extends CustomCoder<ShuffleBlock> {
         StepCounts.read(in));
   }
 
-  private static BlockContent readContent(DataInput in) throws IOException {
+  private static BlockContent readContent(DataInputStream in) throws IOException {
     return switch (in.readByte()) {
       case INLINE -> readInline(in);
       case IN_FILE -> new BlockContent.InFile(in.readUTF(), readOffsets(in));
+      case FINISHED -> new BlockContent.Finished(SerializableCoder.of(TaskResult.class).decode(in));
       default -> new BlockContent.Listed(in.readUTF(), in.readLong());
     };
   }
