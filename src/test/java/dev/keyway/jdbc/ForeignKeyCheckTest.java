@@ -34,7 +34,7 @@ class ForeignKeyCheckTest extends DatabaseFixture {
         .run(
             """
             CREATE TABLE "odd ? name" ("the key" smallint PRIMARY KEY);
-            CREATE TABLE customer (id bigint PRIMARY KEY, name text);
+            CREATE TABLE customer (id bigint PRIMARY KEY, name text, k int);
             INSERT INTO "odd ? name" SELECT generate_series(-5, 5);
             INSERT INTO customer SELECT 5000000000 + generate_series(0, 99);
             CREATE TABLE fact (n int, note text, shop int REFERENCES "odd ? name", customer bigint REFERENCES customer,
@@ -114,6 +114,7 @@ class ForeignKeyCheckTest extends DatabaseFixture {
         "CREATE FUNCTION f() RETURNS int LANGUAGE sql AS 'SELECT 1'; ALTER TABLE fact ADD d int DEFAULT f()",
         "ALTER TABLE fact ADD unloaded bigint DEFAULT 5000000000 REFERENCES customer",
         "ALTER TABLE fact ADD UNIQUE (n, note) DEFERRABLE",
+        "ALTER TABLE customer ENABLE ROW LEVEL SECURITY",
         "CREATE TABLE pair AS SELECT s, id FROM generate_series(-5, 5) s, customer;"
             + "ALTER TABLE pair ADD PRIMARY KEY (s, id); ALTER TABLE fact ADD FOREIGN KEY (shop, customer) REFERENCES pair",
         "ALTER TABLE fact ADD id serial UNIQUE; ALTER SEQUENCE fact_id_seq MINVALUE 0 RESTART 0;"

@@ -47,7 +47,8 @@ public final class CopyLoader extends Loader {
 
   @Override
   public void loadStaged(Session session, String table, List<Part> parts) throws SQLException {
-    if (CopyEncoder.isBinary(columns) && ForeignKeyCheck.passes(session, table, columns, parts)) {
+    if (CopyEncoder.isBinary(columns)
+        && ForeignKeyCheck.lockParents(session, table, columns, parts)) {
       session.execute("SET LOCAL session_replication_role = replica");
       copyParts(session, table, parts);
       session.execute("SET LOCAL session_replication_role = origin");

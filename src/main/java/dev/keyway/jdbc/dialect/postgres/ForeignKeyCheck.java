@@ -35,27 +35,29 @@ final class ForeignKeyCheck {
    */
   private static final String TRIGGERS =
       """
-      SELECT child.attname, confrelid::regclass, quote_ident(parent.attname)
+      SELECT child.attname, confrelid::regclass, quote_ident(parent.attname), confrelid
       FROM pg_trigger LEFT JOIN (pg_constraint k
-          JOIN pg_class p ON p.oid = confrelid AND relkind = 'r'
+          JOIN pg_class p ON p.oid = confrelid AND relkind = 'r' AND NOT relrowsecurity
           JOIN pg_attribute child ON child.attrelid = conrelid AND conkey = ARRAY[child.attnum]
           JOIN pg_attribute parent ON parent.attrelid = confrelid AND confkey = ARRAY[parent.attnum])
         ON k.oid = tgconstraint AND tgenabled = 'O' AND tgfoid = '"RI_FKey_check_ins"'::regproc
           AND ARRAY[child.atttypid, parent.atttypid] <@ '{int2,int4,int8}'::regtype[]::oid[]
           AND has_table_privilege(confrelid, 'SELECT') AND has_table_privilege(confrelid, 'UPDATE')
+          AND has_schema_privilege(relnamespace, 'USAGE')
       WHERE tgtype & 4 <> 0 AND tgenabled <> 'D' AND tgrelid =\s""";
 
   /**
-   * A function in a default, a check or a domain might write to a table that needs its triggers.
+   * An ordinary table, whose triggers are on, and whose inserts call no function of the user's.
+   * Such a function might write to a table that needs its triggers.
    */
-  private static final String CALLS_NOTHING =
+  private static final String IS_PLAIN =
       """
       ::text::regclass AND relkind = 'r' AND has_table_privilege(c.oid, 'INSERT')
         AND current_setting('session_replication_role') = 'origin'
         AND NOT EXISTS (SELECT FROM pg_attribute JOIN pg_type t ON t.oid = atttypid WHERE attrelid = c.oid AND typtype = 'd')
         AND NOT EXISTS (SELECT FROM pg_depend own JOIN pg_depend used USING (classid, objid)
           WHERE own.refobjid = c.oid AND classid IN ('pg_attrdef'::regclass, 'pg_constraint'::regclass)
-            AND used.refclassid = 'pg_proc'::regclass)
+            AND used.refclassid IN ('pg_proc'::regclass, 'pg_operator'::regclass))
         AND\s""";
 
   private final Session session;
@@ -65,7 +67,7 @@ final class ForeignKeyCheck {
   private final boolean[] isKey;
 
   /** What one of the loaded columns refers to, and those of its keys that are yet to be found. */
-  private record Parent(int column, String table, String key, LongSet keys) {}
+  private record Parent(int column, String table, String key, String oid, LongSet keys) {}
 
   private ForeignKeyCheck(Session session, List<Parent> parents, int width) {
     this.session = session;
@@ -76,8 +78,12 @@ final class ForeignKeyCheck {
     parents.forEach(parent -> isKey[parent.column()] = true);
   }
 
-  /** Whether it has done all that the table's triggers would do for the rows of a binary COPY. */
-  static boolean passes(Session session, String table, List<SqlColumn> columns, List<Part> parts)
+  /**
+   * Locks the parents of the rows of a binary COPY, and says whether triggers have nothing left to
+   * do.
+   */
+  static boolean lockParents(
+      Session session, String table, List<SqlColumn> columns, List<Part> parts)
       throws SQLException {
     if (parts.stream().mapToLong(Part::rows).sum() < LEAST_ROWS
         || parents(session, table, columns).isEmpty()) {
@@ -86,10 +92,11 @@ final class ForeignKeyCheck {
     // COPY would take this lock. Under it, nobody adds a trigger or a constraint.
     session.execute("LOCK TABLE ONLY " + table + " IN ROW EXCLUSIVE MODE");
     List<Parent> parents = parents(session, table, columns);
-    return !parents.isEmpty() && new ForeignKeyCheck(session, parents, columns.size()).finds(parts);
+    return !parents.isEmpty()
+        && new ForeignKeyCheck(session, parents, columns.size()).lockAll(parts);
   }
 
-  /** None, unless foreign keys are all that triggers see to and this user may turn those off. */
+  /** Empty if any trigger does more than check a foreign key, or if they must stay on. */
   private static List<Parent> parents(Session session, String table, List<SqlColumn> columns)
       throws SQLException {
     List<String> names = SqlColumn.schema(columns).names();
@@ -100,7 +107,9 @@ final class ForeignKeyCheck {
       if (column < 0) {
         return List.of();
       }
-      parents.add(new Parent(column, trigger.get(1), trigger.get(2), new LongOpenHashSet()));
+      parents.add(
+          new Parent(
+              column, trigger.get(1), trigger.get(2), trigger.get(3), new LongOpenHashSet()));
     }
     return !parents.isEmpty() && mayGoWithoutTriggers(session, table) ? parents : List.of();
   }
@@ -111,10 +120,10 @@ final class ForeignKeyCheck {
             ? "current_setting('is_superuser')::boolean"
             : "has_parameter_privilege('session_replication_role', 'SET')";
     String select = "SELECT count(*) FROM pg_class c WHERE oid = ";
-    return session.count(Sql.of(select, Value.text(table), CALLS_NOTHING, isAllowed)) == 1;
+    return session.count(Sql.of(select, Value.text(table), IS_PLAIN, isAllowed)) == 1;
   }
 
-  private boolean finds(List<Part> parts) throws SQLException {
+  private boolean lockAll(List<Part> parts) throws SQLException {
     for (Part part : parts) {
       try (DataInputStream in =
           new DataInputStream(
@@ -124,6 +133,9 @@ final class ForeignKeyCheck {
           if (!noteKeys()) {
             return false;
           }
+        }
+        if (in.read() >= 0) {
+          return false;
         }
       } catch (IOException e) {
         throw Batches.unreadable(e);
@@ -166,9 +178,10 @@ final class ForeignKeyCheck {
     long[] keys = parent.keys().toLongArray();
     parent.keys().clear();
     Arrays.sort(keys);
+    // Another table may have taken the parent's name by now.
     String query =
-        "SELECT count(*) FROM (SELECT FROM unnest(?) u (k) JOIN ONLY %s p ON p.%s = k FOR KEY SHARE OF p) found"
-            .formatted(parent.table(), parent.key());
+        "SELECT count(*) FROM (SELECT FROM unnest(?) u (k) JOIN ONLY %s p ON p.%s = u.k AND p.tableoid = %s FOR KEY SHARE OF p) found"
+            .formatted(parent.table(), parent.key(), parent.oid());
     try (PreparedStatement statement = session.connection().prepareStatement(query)) {
       statement.setObject(1, keys);
       try (ResultSet found = statement.executeQuery()) {
