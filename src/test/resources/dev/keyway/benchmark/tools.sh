@@ -86,6 +86,11 @@ constrain_star() {
             ADD FOREIGN KEY (product_key) REFERENCES product, ADD FOREIGN KEY (store_key) REFERENCES store' -c 'CREATE INDEX ON fact (sold_on)'
 }
 
+add_loader() {
+  [[ -n $(sql -c "SELECT 1 FROM pg_roles WHERE rolname = 'loader'") ]] || sql -c 'CREATE ROLE loader LOGIN'
+  sql -c 'GRANT ALL ON ALL TABLES IN SCHEMA public TO loader'
+}
+
 star_digest() {
   sql_digest 'SELECT sale, code, product_key, store_key, sold_on, quantity, amount FROM fact JOIN customer USING (customer_key)'
   sql -c 'SELECT count(*) FROM customer' -c 'SELECT row_count FROM audit'

@@ -29,11 +29,17 @@ star-default-heap:
   heap: default
 
 # The usual fact table: an identity key, foreign keys, an index, and an audit row.
-star-audited:
+star-audited: &audited
   <<: *star
   reset: reset_star $((ROWS / 5)) && constrain_star
   keyway: run star-audited.yaml
   rival: duck_star 'INSERT INTO audit (row_count) VALUES (:ROW_COUNT)'
+
+# The same by a user who may not turn triggers off, so that PostgreSQL checks each row's keys.
+star-audited-by-row:
+  <<: *audited
+  reset: reset_star $((ROWS / 5)) && constrain_star && add_loader
+  keyway: PGUSER=loader run star-audited.yaml
 
 first-load:
   <<: *star
