@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Brings the blocks of each bucket together, from one exchange or from the two sides of a join.
+ * Brings the blocks of each bucket together, from one exchange or from the two sides of a cogroup.
  *
  * @param probe the second side of a cogroup, or null
  * @param isSingle whether all buckets go to one task

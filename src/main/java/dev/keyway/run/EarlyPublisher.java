@@ -80,7 +80,7 @@ final class EarlyPublisher implements AutoCloseable {
      * Goes on with the manifest's other parts, so that the disk takes one piece while the next is
      * copied. Waits for that, and returns how many it has taken.
      */
-    int await(List<Part> all) {
+    int finish(List<Part> all) {
       if (!all.subList(0, taken).equals(parts.subList(0, taken))) {
         throw new IllegalStateException(
             "the manifest does not begin with the parts that were taken");
@@ -159,7 +159,7 @@ final class EarlyPublisher implements AutoCloseable {
   synchronized void complete(String step, Function<String, List<Part>> partsOfStep) {
     List<Part> parts = partsOfStep.apply(step);
     Lane lane = lanes.get(step);
-    write(step, parts.subList(lane == null ? 0 : lane.await(parts), parts.size()), partsOfStep);
+    write(step, parts.subList(lane == null ? 0 : lane.finish(parts), parts.size()), partsOfStep);
     requireNonNull(plan.files().get(step)).seal(draft(step));
   }
 

@@ -24,7 +24,9 @@ final class Ranks {
           new Field("before", Type.INT),
           new Field("range", Type.INT));
 
-  private int split = Integer.MAX_VALUE;
+  private static final int NO_SPLIT = Integer.MAX_VALUE;
+
+  private int split = NO_SPLIT;
   private long next;
 
   /** Takes note of some of a range's {@link #OFFSETS}. */
@@ -65,7 +67,7 @@ final class Ranks {
     public Operator open(Context context) {
       return new Operator() {
         private final long[] counts = new long[ranges];
-        private int split = Integer.MAX_VALUE;
+        private int split = NO_SPLIT;
 
         @Override
         public void accept(Batch batch) {
@@ -78,6 +80,9 @@ final class Ranks {
 
         @Override
         public void finish() {
+          if (split == NO_SPLIT) {
+            return;
+          }
           BatchBuilder offsets = new BatchBuilder(OFFSETS, ranges);
           long before = 0;
           for (int range = 0; range < ranges; before += counts[range++]) {

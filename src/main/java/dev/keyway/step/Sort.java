@@ -28,7 +28,7 @@ public final class Sort {
     int ranges = rows.buckets();
     SortRange sort = new SortRange(schema, order, true);
     if (ranges == 1) {
-      return rows.group(step, rows.exchange(step), sort.alone(), schema).sorted();
+      return rows.group(step, rows.exchange(step), sort.withoutOffsets(), schema).sorted();
     }
     Flow assigned = SortRanges.assign(order, step, rows, ranges);
     Flow offsets = assigned.apply(step, new Ranks.Count(ranges), Ranks.OFFSETS);
@@ -53,7 +53,7 @@ public final class Sort {
         .group(
             step,
             assigned.exchangeByLastColumn(step, ranges),
-            new SortRange(rows.schema(), RowOrder.BY_ORIGIN, false).alone(),
+            new SortRange(rows.schema(), RowOrder.BY_ORIGIN, false).withoutOffsets(),
             rows.schema())
         .sorted();
   }
@@ -63,10 +63,11 @@ public final class Sort {
     return new ExternalSorter(schema, order, expected, HeapBudget.SORT.bytes(), context.scratch());
   }
 
-  /** Sorts one range. Unless it {@code ranks} them, the rows keep their origins. */
-  private record SortRange(Schema schema, RowOrder order, boolean ranks) implements BucketStage {
-    /** The same for a shuffle that brings no {@link Ranks#OFFSETS}. */
-    BucketStage alone() {
+  /** Sorts one range. Unless it {@code renumbers} them, the rows keep their origins. */
+  private record SortRange(Schema schema, RowOrder order, boolean renumbers)
+      implements BucketStage {
+    /** The same for a shuffle whose one side is the rows. */
+    BucketStage withoutOffsets() {
       return (rows, none, context) -> process(none, rows, context);
     }
 
@@ -74,15 +75,15 @@ public final class Sort {
     public void process(ExchangeSource offsets, ExchangeSource rows, Context context)
         throws IOException {
       Consumer<Batch> output = context.output(Flow.MAIN);
-      Ranks ranked = new Ranks();
-      offsets.forEach(ranked::addOffsets);
+      Ranks ranks = new Ranks();
+      offsets.forEach(ranks::addOffsets);
       try (ExternalSorter sorter = sorter(schema, order, rows.size(), context)) {
         rows.forEach(
             batch -> {
-              ranked.addRows(batch);
+              ranks.addRows(batch);
               sorter.add(batch);
             });
-        sorter.drain(batch -> output.accept(ranks ? ranked.rank(batch) : batch));
+        sorter.drain(batch -> output.accept(renumbers ? ranks.rank(batch) : batch));
       }
     }
   }

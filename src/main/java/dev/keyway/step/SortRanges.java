@@ -56,10 +56,9 @@ final class SortRanges {
       return rows.apply(step, assign, output, assign.sample());
     }
 
-    // Where Beam carries the rows, each small block that waited for a side input would be a task of
-    // its own, and be cut into crumbs for all the ranges. So whole batches are dealt to large
-    // tasks,
-    // and each gets a copy of the sample.
+    // Where Beam carries the rows, each block that waited for a side input would be a task of its
+    // own, and give every range a tiny block. So whole batches are dealt to larger tasks, each with
+    // a copy of the sample.
     Field task = new Field("task", Type.INT);
     Flow dealt = rows.apply(step, deal(ranges), rows.schema().append(task));
     Flow copies = sample.apply(step, copyToEach(ranges), sample.schema().append(task));

@@ -4,10 +4,13 @@ import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.containsString;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.keyway.testing.Sandbox;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -50,11 +53,20 @@ class ManyBucketsTest {
     box = new Sandbox(folder).write("rows.csv", rows);
   }
 
+  /** A runner that is named in full counts as a cluster, whose results travel through Beam. */
   @ParameterizedTest
-  @ValueSource(strings = {"direct", "flink"})
-  void everyRowMeetsItsMemberItsReferenceRowAndItsGroup(String runner) {
-    box.run(PIPELINE.formatted(box.path("db"), ROWS), "--runner", runner, "--parallelism", "1")
-        .succeeded();
+  @ValueSource(strings = {"direct", "flink", "DirectRunner"})
+  void everyRowMeetsItsMemberItsReferenceRowAndItsGroup(String runner) throws IOException {
+    String pipeline = PIPELINE.formatted(box.path("db"), ROWS);
+    String report = box.path("report.json").toString();
+    box.run(pipeline, "--runner", runner, "--parallelism", "1", "--report", report).succeeded();
+    // Each reference stands before its lookup, and there are no members yet.
+    assertThat(
+        new ObjectMapper()
+            .readTree(box.read("report.json"))
+            .get("steps")
+            .findValuesAsText("rows_out"),
+        contains(Stream.of(ROWS, 0, ROWS, ROWS, ROWS, CODES, 1, 1).map(String::valueOf).toArray()));
     int copies = ROWS / CODES;
     assertThat(
         box.rows("out.csv"), contains(copies + "," + CODES + "," + (CODES - SHORT_ROWS) * copies));

@@ -13,6 +13,7 @@ import dev.keyway.engine.WorkerHook;
 import dev.keyway.engine.exchange.Exchange;
 import dev.keyway.engine.exchange.ShuffleBlock;
 import dev.keyway.engine.exchange.ShuffleBlockCoder;
+import dev.keyway.engine.manifest.MessageCoder;
 import dev.keyway.engine.manifest.ResultListener;
 import dev.keyway.engine.manifest.TaskResult;
 import dev.keyway.engine.manifest.Workspace;
@@ -156,7 +157,7 @@ public final class BeamTranslator {
   /** Applies the one ParDo that runs some roots' tasks. */
   private <T> void fuse(String name, List<Integer> roots, TaskInput<T> input) {
     Map<Integer, List<StageNode>> nodes = new HashMap<>();
-    Map<Integer, TupleTag<KV<Integer, ShuffleBlock>>> tags = outputTags.of(roots);
+    Map<Integer, TupleTag<KV<Integer, ShuffleBlock>>> tags = outputTags.byExchange(roots);
     Set<PCollectionView<Iterable<KV<Integer, ShuffleBlock>>>> sideInputs = new LinkedHashSet<>();
     for (int root : roots) {
       List<StageNode> fused = graph.fused(root);

@@ -84,13 +84,16 @@ final class FusedStagesFn<T> extends DoFn<T, Object> {
       task.reportEarlyTo(fused.eachResult());
     }
     task.run(work.order(), work::run);
-    work.earlierResults().forEach(task.taskResult()::add);
-    if (fused.eachResult() != null) {
-      fused.eachResult().accept(task.taskResult());
-    } else if (fused.carrier() != null) {
-      output.accept(ShuffleBlock.finished(fused.carrier(), task.taskResult()));
-    } else {
-      context.output(RESULTS, KV.of(0, task.taskResult()));
+    List<TaskResult> results = new ArrayList<>(work.earlierResults());
+    results.add(task.taskResult());
+    for (TaskResult result : results) {
+      if (fused.eachResult() != null) {
+        fused.eachResult().accept(result);
+      } else if (fused.carrier() != null) {
+        output.accept(ShuffleBlock.finished(fused.carrier(), result));
+      } else {
+        context.output(RESULTS, KV.of(0, result));
+      }
     }
   }
 

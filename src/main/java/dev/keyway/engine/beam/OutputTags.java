@@ -45,7 +45,7 @@ final class OutputTags {
   }
 
   /** The tag of each exchange that some roots write, by its id. */
-  Map<Integer, TupleTag<KV<Integer, ShuffleBlock>>> of(List<Integer> roots) {
+  Map<Integer, TupleTag<KV<Integer, ShuffleBlock>>> byExchange(List<Integer> roots) {
     Map<Integer, TupleTag<KV<Integer, ShuffleBlock>>> tags = new TreeMap<>();
     written(roots).forEach(exchange -> tags.put(exchange.id(), of(exchange)));
     return tags;
@@ -60,12 +60,13 @@ final class OutputTags {
         .toList();
   }
 
-  /**
-   * Whether two sources may share a DoFn, without either's rows being written for the other's sake.
-   */
+  /** References are read by a DoFn of their own, or their side input would be a second output. */
   boolean canShare(int root, int other) {
-    return !isInline
-        || Set.copyOf(of(List.of(root)).values()).equals(Set.copyOf(of(List.of(other)).values()));
+    return !isInline || onlyBroadcasts(root) == onlyBroadcasts(other);
+  }
+
+  private boolean onlyBroadcasts(int root) {
+    return Set.copyOf(byExchange(List.of(root)).values()).equals(Set.of(BROADCASTS));
   }
 
   /** An exchange that can take the tasks' results along, if they write only to one shuffle. */

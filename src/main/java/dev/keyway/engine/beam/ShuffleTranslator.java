@@ -37,7 +37,7 @@ record ShuffleTranslator(String name, int root, Shuffle shuffle) implements Seri
   private static final TupleTag<ShuffleBlock> PROBE = new TupleTag<>("probe");
   private static final long SMALLEST_PIECE = 64 << 20;
 
-  /** Whether the join's elements are offsets, which are small enough for a CoGbkResult. */
+  /** Whether it has two sides of offsets, which are small enough for a CoGbkResult. */
   boolean isCoGroup(ExchangeMode mode) {
     return shuffle.probe() != null && mode == ExchangeMode.SPILL_FILES;
   }
@@ -77,7 +77,7 @@ record ShuffleTranslator(String name, int root, Shuffle shuffle) implements Seri
     shuffle.works(root, group).forEachOrdered(runner);
   }
 
-  /** Pairs the offsets of a join's sides, and shares a hot key's probe side among the threads. */
+  /** Pairs the offsets of two sides, and may share a hot key's probe side among the threads. */
   TaskInput<?> coGroup(
       PCollection<KV<Integer, ShuffleBlock>> build, PCollection<KV<Integer, ShuffleBlock>> probe) {
     PCollection<KV<Integer, CoGbkResult>> keys =

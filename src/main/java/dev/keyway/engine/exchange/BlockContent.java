@@ -45,7 +45,7 @@ public sealed interface BlockContent
     }
   }
 
-  /** Nowhere: the block brings the result of a task that has succeeded. */
+  /** No batches, but the result of a task that has succeeded. */
   record Finished(TaskResult result) implements BlockContent {
     @Override
     public void forEach(Schema schema, Consumer<Batch> consumer) {}

@@ -39,15 +39,7 @@ public abstract sealed class ExchangeSink implements Closeable permits SpillFile
       return;
     }
     int[] starts = new int[buckets.length + 1];
-    int[] numbers = bucketsOf(batch);
-    int[] rows = Grouping.sort(numbers, starts);
-    if (batch.size() >= Batch.ROWS / 2
-        && starts[numbers[0] + 1] - starts[numbers[0]] == rows.length) {
-      write(numbers[0], buckets[numbers[0]].waiting.build());
-      write(numbers[0], batch);
-      return;
-    }
-    Batch sorted = batch.gather(rows, batch.size());
+    Batch sorted = batch.gather(Grouping.sort(bucketsOf(batch), starts), batch.size());
     for (int number = 0; number < buckets.length; number++) {
       if (starts[number] == starts[number + 1]) {
         continue;

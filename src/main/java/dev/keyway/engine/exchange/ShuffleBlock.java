@@ -40,7 +40,7 @@ public record ShuffleBlock(
         new StepCounts());
   }
 
-  /** A block without rows, for the task that takes bucket 0 to add to its own result. */
+  /** A block without rows, whose result the task that takes bucket 0 passes on. */
   public static ShuffleBlock finished(int exchange, TaskResult result) {
     return new ShuffleBlock(
         exchange,

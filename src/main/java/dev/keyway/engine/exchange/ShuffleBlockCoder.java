@@ -1,5 +1,6 @@
 package dev.keyway.engine.exchange;
 
+import dev.keyway.engine.manifest.MessageCoder;
 import dev.keyway.engine.manifest.StepCounts;
 import dev.keyway.engine.manifest.TaskResult;
 import dev.keyway.io.Size;
@@ -12,7 +13,6 @@ import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.beam.sdk.coders.CustomCoder;
-import org.apache.beam.sdk.coders.SerializableCoder;
 
 /** Blocks as plain bytes. Runners copy them often, and Java serialization is slow to start. */
 public final class ShuffleBlockCoder extends CustomCoder<ShuffleBlock> {
@@ -21,6 +21,7 @@ public final class ShuffleBlockCoder extends CustomCoder<ShuffleBlock> {
   private static final int IN_FILE = 1;
   private static final int LISTED = 2;
   private static final int FINISHED = 3;
+  private static final MessageCoder<TaskResult> RESULT = new MessageCoder<>(TaskResult.class);
 
   @Override
   public void encode(ShuffleBlock block, OutputStream stream) throws IOException {
@@ -56,7 +57,7 @@ public final class ShuffleBlockCoder extends CustomCoder<ShuffleBlock> {
       out.writeLong(list.offset());
     } else if (content instanceof BlockContent.Finished finished) {
       out.writeByte(FINISHED);
-      SerializableCoder.of(TaskResult.class).encode(finished.result(), out);
+      RESULT.encode(finished.result(), out);
     } else {
       throw new IllegalArgumentException("a spilled block cannot leave its task");
     }
@@ -78,7 +79,7 @@ public final class ShuffleBlockCoder extends CustomCoder<ShuffleBlock> {
     return switch (in.readByte()) {
       case INLINE -> readInline(in);
       case IN_FILE -> new BlockContent.InFile(in.readUTF(), readOffsets(in));
-      case FINISHED -> new BlockContent.Finished(SerializableCoder.of(TaskResult.class).decode(in));
+      case FINISHED -> new BlockContent.Finished(RESULT.decode(in));
       default -> new BlockContent.Listed(in.readUTF(), in.readLong());
     };
   }

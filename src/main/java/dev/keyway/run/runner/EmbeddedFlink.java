@@ -41,7 +41,8 @@ final class EmbeddedFlink implements Runner {
 
   EmbeddedFlink(RunOptions run) {
     this.run = run;
-    settings = FlinkOptions.flink(run);
+    // Local tasks share a queue of splits and hand over their parts at once, so none may repeat.
+    settings = FlinkOptions.flink(run).set(RestartStrategyOptions.RESTART_STRATEGY, "none");
   }
 
   @Override
@@ -106,8 +107,6 @@ final class EmbeddedFlink implements Runner {
         .forEach(key -> all.setString(key, LOOPBACK));
     all.setString("rest.bind-port", "0");
     all.setString("web.submit.enable", "false");
-    // The launcher takes a local task's parts at once, so no task may be repeated.
-    all.set(RestartStrategyOptions.RESTART_STRATEGY, "none");
     return all;
   }
 

@@ -24,11 +24,11 @@ public final class Staging implements AutoCloseable {
   public Staging(RunOptions options, Workers workers) throws IOException {
     local = new LockedFolder(options.localTempDir());
     String own = local.path().toString();
-    boolean isLocal = Storage.isLocal(options.tempDir());
+    boolean isOnDisk = Storage.isLocal(options.tempDir());
     workspace =
-        new Workspace(isLocal ? own : Storage.resolve(options.tempDir(), Storage.name(own)), own);
+        new Workspace(isOnDisk ? own : Storage.resolve(options.tempDir(), Storage.name(own)), own);
     try {
-      if (!isLocal) {
+      if (!isOnDisk) {
         Storage.create(Storage.resolve(workspace.folder(), Workspace.OWNER)).close();
         return;
       }

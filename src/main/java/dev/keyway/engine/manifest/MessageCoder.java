@@ -1,4 +1,4 @@
-package dev.keyway.engine.beam;
+package dev.keyway.engine.manifest;
 
 import java.io.IOException;
 import java.io.InputStream;
