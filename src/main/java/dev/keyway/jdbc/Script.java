@@ -210,7 +210,10 @@ public final class Script {
       Consumer<UserSql> starting,
       Consumer<UserSql> done,
       int most) {
-    List<UserSql> statements = UserSql.all(sql, session.dialect());
+    List<UserSql> statements =
+        UserSql.all(sql, session.dialect()).stream()
+            .map(statement -> statement.withNames(variables))
+            .toList();
     List<Sql> bound = statements.stream().map(statement -> statement.bind(variables)).toList();
     List<Rows> results = new ArrayList<>();
     for (int i = 0; i < bound.size(); i++) {

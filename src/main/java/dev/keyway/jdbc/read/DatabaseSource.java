@@ -85,7 +85,7 @@ public final class DatabaseSource implements Source {
    */
   public static DatabaseSource query(
       Database db, String sql, @Nullable String partitionBy, Variables variables, boolean mayRun) {
-    UserSql written = UserSql.one("query", sql, db.dialect());
+    UserSql written = UserSql.one("query", sql, db.dialect()).withNames(variables);
     Sql bound = written.bind(variables);
     return db.plan(
         "run the query",

@@ -40,7 +40,7 @@ public final class RowQuery implements Serializable {
 
   /** Has the database check a query for rows with these columns. */
   public static RowQuery of(Database db, String sql, Schema input, Variables variables) {
-    UserSql written = UserSql.one("query", sql, db.dialect());
+    UserSql written = UserSql.one("query", sql, db.dialect()).withNames(variables);
     return db.plan(
         "run the query",
         session -> {

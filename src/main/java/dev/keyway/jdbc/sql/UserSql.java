@@ -67,6 +67,11 @@ public final class UserSql {
     return where == null ? null : one("where", where, syntax).bind(variables);
   }
 
+  /** The same, with the name that a variable holds in place of each {@code IDENTIFIER(:name)}. */
+  public UserSql withNames(Variables variables) {
+    return new UserSql(VariableNames.fill(tokens, syntax, variables), syntax);
+  }
+
   /** The parameters' names, once for each time that they occur. */
   public List<String> parameters() {
     return words.stream()

@@ -43,7 +43,7 @@ public final class StatementWrite implements DatabaseWrite {
 
   /** Checks a statement in which {@code :name} binds a column, or else a variable. */
   public static StatementWrite plan(Database db, String sql, Schema input, Variables variables) {
-    UserSql written = UserSql.one("sql", sql, db.dialect());
+    UserSql written = UserSql.one("sql", sql, db.dialect()).withNames(variables);
     if (written.commits()) {
       throw KeywayException.invalid(
           "this statement would commit in the middle of publishing; move it to before or after");

@@ -59,6 +59,35 @@ class UserSqlTest {
             "${...} is not filled in inside sql; write :name, without quotes, and the value is bound"));
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '~',
+      textBlock =
+          """
+      postgresql | stage.Sale_2         | stage.Sale_2
+      postgresql | [stage].[Sale 2]     | "stage"."Sale 2"
+      postgresql | t; DROP TABLE u --"  | "t; DROP TABLE u --\"""
+      mariadb    | t #`                 | `t #```
+      sqlserver  | #t] WHERE :a = 1     | [#t]] WHERE :a = 1]
+      """)
+  void aVariableGivesOnlyAName(String dialect, String name, String expected) {
+    Variables variables = VARIABLES.with("t", Value.text(name));
+    UserSql sql = UserSql.one("sql", "DELETE FROM identifier( :t )WHERE b = :a", dialect(dialect));
+    assertThat(
+        sql.withNames(variables).bind(variables).text(),
+        is("DELETE FROM " + expected + " WHERE b = ?"));
+    assertThat(sql.withNames(variables).target(), is(expected));
+  }
+
+  @Test
+  void aNameMayNotBeNull() {
+    UserSql sql = UserSql.one("sql", "DELETE FROM IDENTIFIER(:t)", dialect("h2"));
+    assertThat(
+        DatabaseFixture.invalid(() -> sql.withNames(VARIABLES.with("t", Value.text(null)))),
+        is("identifier(:t) needs a name, and t is empty"));
+  }
+
   @Test
   void splitsScripts() {
     assertThat(
