@@ -108,6 +108,23 @@ class WrittenTextTest {
   }
 
   @Test
+  void aPreambleStandsBeforeTheRowsOfEachRun() throws IOException {
+    Batch batch = Batch.of(column("int", "1"));
+    assertThat(
+        written(batch, "preamble=\"A\", b\rc\r", "line_end=crlf"),
+        is("\"A\", b\r\nc\r\na\r\n1\r\n"));
+    assertThat(
+        written(batch, "preamble=more", "mode=append", "header=false"),
+        is("\"A\", b\r\nc\r\na\r\n1\r\nmore\r\n1\r\n"));
+    assertThat(
+        refusal(folder, () -> written(batch, "preamble=more", "mode=append")),
+        endsWith("so the file has no one header; set header: false"));
+    assertThat(
+        refusal(folder, () -> written(batch, "preamble=€", "encoding=ISO-8859-1")),
+        is("the preamble cannot be written in ISO-8859-1; use the encoding UTF-8"));
+  }
+
+  @Test
   void refusesToAppendWhatDoesNotFit() throws IOException {
     Batch batch = Batch.of(column("text", "é"), column("int", "1"));
     Path path = Files.writeString(folder.resolve("a.csv"), "b,a\n");

@@ -25,6 +25,10 @@ public final class TextOptions {
   public static final FileOption<String> LINE_END =
       FileOption.choice("line_end", "How lines end. The default is lf.", "lf", "crlf");
 
+  public static final FileOption<String> PREAMBLE =
+      FileOption.text(
+          "preamble", "Lines of your own, written as they are before the header and the rows.");
+
   private TextOptions() {}
 
   /** The settings for reading text, with a format's own. */
@@ -48,6 +52,7 @@ public final class TextOptions {
     return with(
         own,
         LINE_END,
+        PREAMBLE,
         FileOptions.ENCODING,
         FileOptions.HEADER,
         ValuePrinter.DECIMAL_SEPARATOR,

@@ -46,6 +46,7 @@ public abstract class TextOutput implements OutputFormat, Sink {
   private final String charset;
   private final boolean gzip;
   private final byte[] lineEnd;
+  private final String preamble;
 
   /**
    * Checks the encoding.
@@ -62,6 +63,15 @@ public abstract class TextOutput implements OutputFormat, Sink {
     boolean isCrLf =
         settings.find(TextOptions.LINE_END).map("crlf"::equals).orElse(existing.endsWith("\r\n"));
     lineEnd = (isCrLf ? "\r\n" : "\n").getBytes(UTF_8);
+    preamble = settings.find(TextOptions.PREAMBLE).orElse("");
+    if (!preamble.isEmpty() && header && FileOptions.appends(settings)) {
+      throw KeywayException.invalid(
+          "each run that appends writes its preamble, so the file has no one header; set header: false");
+    }
+    if (!Charset.forName(charset).newEncoder().canEncode(preamble)) {
+      throw KeywayException.invalid(
+          "the preamble cannot be written in " + charset + "; use the encoding UTF-8");
+    }
   }
 
   /** The first line of a file that is appended to, with its end; nothing if there is no file. */
@@ -130,6 +140,7 @@ public abstract class TextOutput implements OutputFormat, Sink {
     if (!existing.isEmpty()) {
       own.resize(0);
       own.write(last == '\n' ? new byte[0] : lineEnd);
+      printPreamble(own);
     }
     ByteArrayOutputStream stored = new ByteArrayOutputStream();
     drain(own, stored);
@@ -140,7 +151,15 @@ public abstract class TextOutput implements OutputFormat, Sink {
     return header.replaceAll("[\"' \\r\\n]", "");
   }
 
+  private void printPreamble(ByteBuilder out) {
+    for (String line : preamble.lines().toList()) {
+      out.writeText(line);
+      out.write(lineEnd);
+    }
+  }
+
   private void printHeader(ByteBuilder out) {
+    printPreamble(out);
     if (header) {
       printEncodable(Headers.row(schema), Rejects.FAIL, out);
     }
