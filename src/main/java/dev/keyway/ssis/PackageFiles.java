@@ -50,6 +50,7 @@ final class PackageFiles {
     alone = idle.isEmpty() && top.entries().noneMatch(PackageFiles::hasFile);
     write(top, entry());
     idle.forEach(this::fileOf);
+    files.putAll(source.files());
     if (!shared.isEmpty()) {
       files.put(
           source.name() + "/" + PARAMETERS, Yaml.write(Map.of("params", shared), source.name()));
@@ -173,7 +174,7 @@ final class PackageFiles {
     file.put("for_each", forEach);
     file.put("before", before);
     if (flow != null) {
-      files.putAll(flow.files());
+
       file.put("references", flow.steps().references());
       file.put("steps", flow.steps().toYaml());
       flows.add(

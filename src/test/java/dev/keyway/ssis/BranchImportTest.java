@@ -209,4 +209,20 @@ class BranchImportTest extends LoggingFixture {
     checkAndRun(0);
     assertThat(logged(), is("next"));
   }
+
+  @Test
+  void tasksWhoseNamesDifferOnlyInCaseKeepTheirOrder() throws Exception {
+    Tag last = log(root, "LOAD");
+    inTurn(root, log(root, "load"), log(root, "check"), last);
+    checkAndRun(0);
+    assertThat(logged(), is("load check LOAD"));
+  }
+
+  @Test
+  void theCreationDateIsThePackages() throws Exception {
+    root.set("DTS:CreationDate", "1/30/2024 10:15:23 PM");
+    log(root, "made ", "System::CreationDate");
+    checkAndRun(0);
+    assertThat(logged(), is("made 2024-01-30 22:15:23"));
+  }
 }

@@ -57,9 +57,10 @@ class FileComponentsTest extends ImportFixture {
     return settings.set("DTS:Format", format);
   }
 
-  private void toFile(Port from, String overwrite, String... columns) {
+  private Tag toFile(Port from, String overwrite, String... columns) {
     Tag file = flow.component("FlatFileDestination", "Save", "file").with("Overwrite", overwrite);
     TestFlow.map(flow.input(file, from), from, columns);
+    return file;
   }
 
   @Test
@@ -72,6 +73,38 @@ class FileComponentsTest extends ImportFixture {
     String lines = "2  2.50   b\r\n1  10.00  a,\"\r\n3         \r\n";
     assertThat(
         Files.readString(folder.resolve("file.txt")), is("id amounspcode\r\n" + lines + lines));
+  }
+
+  @Test
+  void connectionsWhoseNamesDifferOnlyInCaseStayApart() throws Exception {
+    source.flatFile("file", folder.resolve("lower.txt").toString(), "id");
+    source.flatFile("FILE", folder.resolve("upper.txt").toString(), "id");
+    toFile(sales(), "true", "id");
+    importAndRun();
+    assertThat(Files.readAllLines(folder.resolve("lower.txt")), contains("id", "2", "1", "3"));
+  }
+
+  @Test
+  void aHeaderTextStandsAboveTheColumnsNames() throws Exception {
+    source.flatFile("file", folder.resolve("file.txt").toString(), "id");
+    toFile(sales(), "true", "id").with("Header", "Sales,\nall of them");
+    importAndRun();
+    assertThat(
+        Files.readString(folder.resolve("file.txt")),
+        is("Sales,\r\nall of them\r\nid\r\n2\r\n1\r\n3\r\n"));
+  }
+
+  @Test
+  void aComputedHeaderTextIsAppendedInEachRun() throws Exception {
+    source.variable("Batch", 3, "7");
+    fixedWidth("RaggedRight", "id:0");
+    toFile(sales(), "false", "id");
+    TestPackage.expression(flow.task, "[Save].[Header]", "\"H\" + (DT_WSTR, 9) (@Batch + 1)");
+    importAndRun();
+    run(0, "-p", "batch=8");
+    assertThat(
+        Files.readAllLines(folder.resolve("file.txt")),
+        contains("H8", "2", "1", "3", "H9", "2", "1", "3"));
   }
 
   @Test

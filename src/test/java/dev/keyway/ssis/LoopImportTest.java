@@ -12,6 +12,7 @@ import static org.hamcrest.Matchers.is;
 import dev.keyway.ssis.TestFlow.Port;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -208,5 +209,17 @@ class LoopImportTest extends LoggingFixture {
   void aForLoopThatWaitsForTheClockIsMarked() throws Exception {
     log(forLoop("", "DATEPART(\"hh\", GETDATE()) < @Last", ""), "wait");
     assertThat(marks(), contains(containsString("it waits for the clock")));
+  }
+
+  @Test
+  void aLoopGoesThroughItsListedItems() throws Exception {
+    source.variable("Size", 3, "0");
+    source.variable("Name", 8, "");
+    Tag loop =
+        TestPackage.itemLoop(
+            root, List.of("3:9|8: a,\"b\"", "3:2|8:", "3:1|8:NULL"), "User::Size", "User::Name");
+    sql(loop, "Log", "INSERT INTO log (note) VALUES ((? + 1) || ?)", "User::Size", "User::Name");
+    checkAndRun(0);
+    assertThat(logged(), is("10 a,\"b\" 3 2NULL"));
   }
 }

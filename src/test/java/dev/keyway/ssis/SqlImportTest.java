@@ -2,6 +2,7 @@ package dev.keyway.ssis;
 
 import static dev.keyway.ssis.TestPackage.expression;
 import static dev.keyway.ssis.TestPackage.inTurn;
+import static dev.keyway.ssis.TestPackage.itemLoop;
 import static dev.keyway.ssis.TestPackage.returning;
 import static dev.keyway.ssis.TestPackage.sql;
 import static dev.keyway.ssis.TestPackage.task;
@@ -12,6 +13,9 @@ import static org.hamcrest.Matchers.is;
 import static org.hamcrest.Matchers.not;
 
 import dev.keyway.ssis.TestFlow.Port;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -48,6 +52,93 @@ class SqlImportTest extends LoggingFixture {
     built("\"INSERT INTO log (note) VALUES (" + value + ")\"");
     checkAndRun(0);
     assertThat(logged(), is(expected));
+  }
+
+  /** A loop that gives {@code Region} the values east and west. */
+  private Tag eachRegion() {
+    source.variable("Region", 8, "");
+    return itemLoop(root, List.of("8:east", "8:west"), "User::Region");
+  }
+
+  @Test
+  void aLoopNamesTheTablesOfStatementsSourcesAndCommands() throws Exception {
+    execute(
+        """
+        CREATE TABLE in_east AS SELECT 'e' AS note; CREATE TABLE in_west AS SELECT 'w' AS note;
+        CREATE TABLE east_copy AS SELECT 'old' AS note; CREATE TABLE west_copy AS SELECT 'old' AS note
+        """);
+    Tag loop = eachRegion();
+    Tag clear =
+        expression(
+            sql(loop, "Clear", ""),
+            "SqlStatementSource",
+            "\"TRUNCATE TABLE public.\" + @Region + \"_copy\"");
+    TestFlow flow = new TestFlow(loop, "Copy");
+    flow.command(flow.source("In", "", "note"), "Save", "", "note");
+    expression(
+        flow.task, "[In].[SqlCommand]", "\"SELECT note FROM [IN_\" + UPPER(@Region) + \"] i\"");
+    expression(
+        flow.task, "[Save].[SqlCommand]", "\"INSERT INTO \" + @Region + \"_copy VALUES (?)\"");
+    inTurn(loop, clear, flow.task);
+    checkAndRun(0);
+    assertThat(rows("east_copy, west_copy"), is("e:w"));
+  }
+
+  @Test
+  void aNameFromARunNeverBecomesMoreSql() throws Exception {
+    source.variable("Table", 8, "");
+    source.variable("Given", 8, "");
+    inTurn(
+        root,
+        returning(sql(root, "Read", "SELECT CAST(? AS VARCHAR)", "User::Given"), "User::Table"),
+        expression(
+            sql(root, "Built", ""),
+            "SqlStatementSource",
+            "\"DELETE FROM \" + @Table + \" WHERE size = 1\""));
+    importWhole();
+    assertThat(run(1, "-p", "given=feed --"), containsString("\"feed --\" not found"));
+    run(0, "-p", "given=feed");
+    assertThat(rows("feed"), is("west:2"));
+  }
+
+  @Test
+  void aVariableThatStoresMoreThanANameIsMarked() throws Exception {
+    source.variable("From", 8, "feed WHERE size = 1");
+    inTurn(
+        root,
+        returning(sql(root, "Read", "SELECT 'feed'"), "User::From"),
+        expression(sql(root, "Built", ""), "SqlStatementSource", "\"DELETE FROM \" + @From"));
+    assertThat(marks(), contains(containsString("its SQL is built at run time")));
+  }
+
+  @Test
+  void aTableIsEmptiedBeforeAQueryThatMayNameIt() throws Exception {
+    source.variable("Table", 8, "");
+    TestFlow flow = source.flow("Load");
+    flow.destination(flow.source("In", "", "region"), "feed", "region");
+    expression(flow.task, "[In].[SqlCommand]", "\"SELECT region FROM \" + @Table");
+    inTurn(
+        root,
+        returning(sql(root, "Read", "SELECT 'feed'"), "User::Table"),
+        sql(root, "Clear", "TRUNCATE TABLE feed"),
+        flow.task);
+    importAndRun();
+    assertThat(rows("feed"), is(""));
+  }
+
+  @Test
+  void sqlInAFileSetsVariables() throws Exception {
+    Path file = Files.writeString(folder.resolve("q.sql"), "SELECT MAX(size), 0 FROM feed");
+    source.manager("query", "FILE", file.toString());
+    source.variable("Size", 3, "0");
+    Tag select = returning(sql(root, "Read", "query"), "User::Size");
+    select
+        .child("DTS:ObjectData")
+        .child("SQLTask:SqlTaskData")
+        .set("SQLTask:SqlStmtSourceType", "FileConnection");
+    inTurn(root, select, log(root, "size", "User::Size"));
+    checkAndRun(0);
+    assertThat(logged(), is("size2"));
   }
 
   @Test
@@ -110,7 +201,8 @@ class SqlImportTest extends LoggingFixture {
   @ParameterizedTest
   @ValueSource(
       strings = {
-        "\"DELETE FROM \" + @Name",
+        "@Name",
+        "\"DELETE FROM log \" + @Name",
         "\"EXEC ('DELETE FROM \" + @Name + \"')\"",
         "\"BULK INSERT log FROM '\" + @Name + \"'\""
       })

@@ -297,4 +297,46 @@ class TaskImportTest extends ImportFixture {
             "set: [status, batch]",
             "VALUES (:status, :batch)"));
   }
+
+  @Test
+  void aFolderIsDeletedWithItsSubfolders() throws Exception {
+    create("old/a.txt", "old/inner/b.txt", "older/c.txt");
+    source.variable("old", 8, path("old"));
+    fileTask(root, "DeleteDirectory", "User::old", "");
+    importAndRun();
+    assertThat(files(), contains("older/c.txt"));
+  }
+
+  private Tag processCube(String xmla) {
+    source.manager("cubes", "MSOLAP100", "Data Source=olap.invalid;Provider=MSOLAP.8;");
+    return with(
+        task(root, "Microsoft.DTSProcessingTask", "Process sales"),
+        "ASProcessingData",
+        "ConnectionName",
+        "cubes",
+        "ProcessingCommands",
+        xmla);
+  }
+
+  @Test
+  void aCubeIsProcessedByACommandThatSendsItsXmla() throws Exception {
+    String xmla = "<Batch><Process><Type>ProcessFull</Type></Process></Batch>";
+    processCube(xmla);
+    importWhole();
+    assertThat(text("nightly/scripts/process_sales.xmla"), is(xmla + "\n"));
+    assertThat(text("nightly/scripts/send-xmla.ps1"), containsString("Invoke-ASCmd"));
+    assertThat(
+        text("nightly.yaml").replaceAll("\\s+", " "),
+        containsString(
+            "analysis_server: {default: olap.invalid} run: - command: - pwsh - -NoProfile - -NonInteractive - -File"
+                + " - nightly/scripts/send-xmla.ps1 - ${analysis_server} - nightly/scripts/process_sales.xmla"));
+  }
+
+  @Test
+  void xmlaThatAnExpressionBuildsIsMarked() throws Exception {
+    expression(processCube("<Batch/>"), "ProcessingCommands", "\"<Batch/>\"");
+    assertThat(
+        importPackage().packages().get(0).unsupported(),
+        contains(containsString("an expression sets its property \"ProcessingCommands\"")));
+  }
 }

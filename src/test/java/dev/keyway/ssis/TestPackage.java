@@ -3,6 +3,7 @@ package dev.keyway.ssis;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 
 /** Writes a small package in format 8. It starts with an OLE DB connection named {@code dw}. */
 final class TestPackage {
@@ -146,6 +147,28 @@ final class TestPackage {
     properties.add("FEFEProperty", "FileSpec", pattern);
     properties.add("FEFEProperty", "FileNameRetrievalType", String.valueOf(retrieval));
     loop.item("DTS:ForEachVariableMapping", "DTS:VariableName", variable);
+    return loop;
+  }
+
+  /** A Foreach Item loop. An item is {@code type:value} for each variable, parted by bars. */
+  static Tag itemLoop(Tag container, List<String> items, String... variables) {
+    Tag loop = task(container, "STOCK:FOREACHLOOP", "Each item");
+    Tag list = loop.add("DTS:ForEachEnumerator").add("DTS:ObjectData").add("FEIEItems");
+    for (String values : items) {
+      Tag item = list.add("FEIEItem");
+      for (String value : values.split("\\|", -1)) {
+        String[] parts = value.split(":", 2);
+        item.add("FEIEItemValue", "Type", parts[0], "Value", parts[1]);
+      }
+    }
+    for (int i = 0; i < variables.length; i++) {
+      loop.item(
+          "DTS:ForEachVariableMapping",
+          "DTS:VariableName",
+          variables[i],
+          "DTS:ValueIndex",
+          String.valueOf(i));
+    }
     return loop;
   }
 

@@ -144,6 +144,7 @@ public final class ControlFlow {
       case "FileSystemData" -> new FileSystemTask(scope).convert(place.closing());
       case "ExecuteProcessData" -> List.of(new CommandTasks(scope).process());
       case "SendMailTaskData" -> List.of(new CommandTasks(scope).mail());
+      case "ASProcessingData", "ASDdlData" -> List.of(new CubeTask(scope).convert());
       default -> throw new Unsupported("Keyway has no such task");
     };
   }

@@ -33,8 +33,11 @@ record FileSystemTask(TaskScope scope) {
       }
       case "MoveFile" -> move(closing);
       case "DeleteFile" -> List.of(Action.of(scope.remarks(), "delete", path("Source")));
-      case "DeleteDirectoryContent" -> {
-        scope.remarks().note("Deleting a folder's content leaves its subfolders, empty.");
+      case "DeleteDirectory", "DeleteDirectoryContent" -> {
+        scope
+            .remarks()
+            .note(
+                "Deleting a folder or its content deletes the files, and leaves the folders empty.");
         yield List.of(Action.of(scope.remarks(), "delete", folder(path("Source")) + "**"));
       }
       case "CreateDirectory" -> {

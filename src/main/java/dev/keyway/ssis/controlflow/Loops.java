@@ -40,10 +40,11 @@ final class Loops {
           case "ForEachFileEnumeratorProperties" ->
               FileLoop.start(scope.frozen(), enumerator, loop.forEach);
           case "FEEADO" -> RowLoop.overResultSet(scope.frozen(), enumerator, loop.forEach);
+          case "FEIEItems" -> RowLoop.overItems(scope.frozen(), enumerator, loop.forEach);
           case "FEENODELIST" -> RowLoop.overNodes(scope.frozen(), enumerator, loop.forEach);
           default ->
               throw new Unsupported(
-                  "it loops over something other than files, a result set or XML nodes");
+                  "it loops over something other than files, a result set, a list of items or XML nodes");
         };
     List<ConvertedTask> work = new ArrayList<>(control.computations());
     CarriedVariables carried = new CarriedVariables(scope);

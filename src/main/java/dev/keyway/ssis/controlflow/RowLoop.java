@@ -2,15 +2,18 @@ package dev.keyway.ssis.controlflow;
 
 import static dev.keyway.data.KeywayException.quote;
 
+import dev.keyway.ssis.model.DataType;
 import dev.keyway.ssis.model.Unsupported;
 import dev.keyway.ssis.model.Xml;
 import dev.keyway.ssis.project.Meaning;
 import dev.keyway.ssis.project.Parameters;
+import dev.keyway.ssis.project.Passwords;
 import dev.keyway.ssis.project.TaskScope;
 import dev.keyway.ssis.project.Variable;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.StringJoiner;
 
 /** Converts the enumerators of a Foreach Loop that give rows. */
 final class RowLoop {
@@ -50,6 +53,37 @@ final class RowLoop {
     read.put("trim", false);
     forEach.put("read", read);
     scope.remarks().note("An empty XML element gives a loop NULL; in SSIS it gave empty text.");
+    return mapped(scope, enumerator, forEach);
+  }
+
+  /** The same for the items that the package lists, which go into a file that can be edited. */
+  static TaskScope overItems(TaskScope scope, Xml enumerator, Map<String, Object> forEach) {
+    Map<String, String> types = new LinkedHashMap<>();
+    StringBuilder lines = new StringBuilder();
+    for (Xml item : enumerator.data().all("FEIEItem")) {
+      StringJoiner line = new StringJoiner(",", "", "\n");
+      int number = 0;
+      for (Xml value : item.all("FEIEItemValue")) {
+        DataType type = DataType.ofVariant(value.get("Type"));
+        types.put("column_" + ++number, type.keywayName());
+        String text =
+            Parameters.storedValue(type, Passwords.refuseIn(value.get("Value")))
+                .orElseThrow(() -> new Unsupported("one of its items has no value of its type"));
+        line.add('"' + text.replace("\"", "\"\"") + '"');
+      }
+      lines.append(line);
+    }
+    if (types.isEmpty()) {
+      throw new Unsupported("it has no items");
+    }
+    String name = scope.owner().parameters().newName(scope.task().get("ObjectName") + " items");
+    String header = String.join(",", types.keySet()) + "\n";
+    Map<String, Object> read = new LinkedHashMap<>();
+    read.put("file", scope.owner().addFile(name + ".csv", header + lines));
+    read.put("delimiter", ",");
+    read.put("trim", false);
+    read.put("types", types);
+    forEach.put("read", read);
     return mapped(scope, enumerator, forEach);
   }
 

@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /** Converts an Execute SQL task. */
 final class SqlTask {
@@ -104,11 +105,15 @@ final class SqlTask {
     List<Xml> results =
         result.matches(".*(SingleRow|Rowset)") ? data.all("ResultBinding") : List.of();
     if (data.get("SqlStmtSourceType").equals("FileConnection")) {
-      if (!results.isEmpty() || !data.all("ParameterBinding").isEmpty()) {
-        throw new Unsupported("it exchanges variables with SQL in a file");
+      if ((result.endsWith("Rowset") && !results.isEmpty())
+          || !data.all("ParameterBinding").isEmpty()) {
+        throw new Unsupported("its SQL is in a file, and has parameters or a full result set");
       }
       String path = scope.owner().manager(data.get("SqlStatementSource")).path(scope);
-      return List.of(new Statement(scope, connection, "file", path, List.of(), Map.of(), null));
+      Map<String, String> columns = assignColumns(results);
+      return List.of(
+          new Statement(
+              scope, connection, "file", path, List.copyOf(columns.keySet()), columns, null));
     }
     String sql = Passwords.refuseInSql(bound(SqlText.tidy(text())));
     // A result that goes into an output parameter's variable has the last word.
@@ -204,22 +209,30 @@ final class SqlTask {
   /** A list of variables is enough if they take all the columns that the SQL shows, in order. */
   private List<Statement> singleRow(String sql, List<Xml> results) {
     List<String> selected = SqlText.selectedColumns(sql);
+    Map<String, String> columns = assignColumns(results);
+    List<String> wanted = List.copyOf(columns.values());
+    boolean isInOrder =
+        selected.size() == wanted.size()
+            && IntStream.range(0, wanted.size())
+                .allMatch(
+                    place ->
+                        wanted.get(place).matches("\\d+")
+                            ? wanted.get(place).equals(String.valueOf(place + 1))
+                            : selected.size() == 1
+                                || selected.get(place).equalsIgnoreCase(wanted.get(place)));
+    return setting(sql, List.copyOf(columns.keySet()), isInOrder ? Map.of() : columns);
+  }
+
+  /** The name, or the number from 1, of the column that each variable takes. */
+  private Map<String, String> assignColumns(List<Xml> results) {
     Map<String, String> columns = new LinkedHashMap<>();
-    boolean isInOrder = selected.size() == results.size();
     for (Xml result : results) {
       String column = result.get("ResultName");
-      int place = columns.size();
-      boolean isNumber = column.matches("\\d{1,4}");
-      isInOrder =
-          isInOrder
-              && (isNumber
-                  ? Integer.parseInt(column) == place
-                  : selected.size() == 1 || selected.get(place).equalsIgnoreCase(column));
       columns.put(
           assign(variable(result)),
-          isNumber ? String.valueOf(Integer.parseInt(column) + 1) : column);
+          column.matches("\\d{1,4}") ? String.valueOf(Integer.parseInt(column) + 1) : column);
     }
-    return setting(sql, List.copyOf(columns.keySet()), isInOrder ? Map.of() : columns);
+    return columns;
   }
 
   private Variable variable(Xml result) {

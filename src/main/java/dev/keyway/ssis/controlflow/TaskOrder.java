@@ -1,5 +1,6 @@
 package dev.keyway.ssis.controlflow;
 
+import dev.keyway.ssis.model.IdMap;
 import dev.keyway.ssis.model.Unsupported;
 import dev.keyway.ssis.model.Xml;
 import java.util.ArrayList;
@@ -7,10 +8,8 @@ import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 
 /** The tasks of one container and the precedence constraints between them. */
 final class TaskOrder {
@@ -49,19 +48,19 @@ final class TaskOrder {
     if (tasks.size() > MOST_TASKS) {
       throw new Unsupported("it has more than " + MOST_TASKS + " tasks");
     }
-    Map<String, Xml> byId = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    IdMap<Xml> byId = new IdMap<>();
     for (Xml task : tasks) {
       byId.put(task.get("refId"), task);
       byId.put(task.get("DTSID"), task);
     }
-    byId.remove("");
+
     for (Xml constraint : container.all("PrecedenceConstraint")) {
-      Xml from = byId.get(end(constraint, "From"));
-      Xml to = byId.get(end(constraint, "To"));
-      if (from == null || to == null) {
+      Optional<Xml> from = byId.find(end(constraint, "From"));
+      Optional<Xml> to = byId.find(end(constraint, "To"));
+      if (from.isEmpty() || to.isEmpty()) {
         throw new Unsupported("one of its precedence constraints leads to no task");
       }
-      constraints.add(new Constraint(from, to, constraint));
+      constraints.add(new Constraint(from.get(), to.get(), constraint));
     }
   }
 

@@ -38,7 +38,7 @@ public final class DataFlow {
       Pattern.compile(
           "(?i)SqlCommand(Param)?|OpenRowset|TableOrViewName|TableName|CommandTimeout|BatchSize"
               + "|MaxMemoryUsage(64)?|FastLoadMaxInsertCommitSize|FileName|XMLData"
-              + "|XMLSchemaDefinition|ReferenceTableName");
+              + "|XMLSchemaDefinition|ReferenceTableName|Header");
 
   private final TaskScope scope;
   private final ComponentGraph graph;
@@ -48,7 +48,7 @@ public final class DataFlow {
   private final Map<String, String> counts = new LinkedHashMap<>();
   private final List<Use> uses = new ArrayList<>();
   private final List<Map<String, Object>> tableWrites = new ArrayList<>();
-  private final Map<String, String> files = new LinkedHashMap<>();
+
   private final Set<String> writtenThrough = new HashSet<>();
   private boolean connected;
   private boolean writesFile;
@@ -347,11 +347,6 @@ public final class DataFlow {
   /** The settings of its writes to tables, in the file's order. */
   public List<Map<String, Object>> tableWrites() {
     return tableWrites;
-  }
-
-  /** The text of the scripts that go beside the pipeline, by path below the output folder. */
-  public Map<String, String> files() {
-    return files;
   }
 
   public void note(String difference) {

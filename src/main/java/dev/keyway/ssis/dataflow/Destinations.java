@@ -4,7 +4,9 @@ import static dev.keyway.data.KeywayException.quote;
 
 import dev.keyway.data.Type.Kind;
 import dev.keyway.ssis.expression.Casts;
+import dev.keyway.ssis.expression.ExpressionParser;
 import dev.keyway.ssis.expression.SqlExpression;
+import dev.keyway.ssis.expression.SsisSyntax;
 import dev.keyway.ssis.graph.Component;
 import dev.keyway.ssis.graph.PathRows;
 import dev.keyway.ssis.model.ComponentKind;
@@ -18,6 +20,7 @@ import dev.keyway.ssis.model.Yaml;
 import dev.keyway.ssis.project.ConnectionManager;
 import dev.keyway.ssis.project.SqlText;
 import dev.keyway.ssis.project.TaskScope;
+import dev.keyway.ssis.project.Template;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -186,9 +189,7 @@ final class Destinations {
     if (format.isFixed()) {
       throw new Unsupported("its file's rows have a fixed width and no line break");
     }
-    if (!component.xml().get("Header").isBlank()) {
-      throw new Unsupported("it writes a text of its own above the rows");
-    }
+
     Map<String, Object> write = new LinkedHashMap<>();
     write.put("file", manager.path(flow.scope()));
     write.put(
@@ -201,9 +202,11 @@ final class Destinations {
       write.put("header", false);
     }
     spelling(flow, format, write);
+    preamble(flow, component, format, write);
     if (!component.xml().flag("Overwrite")) {
       write.put("mode", "append");
-      flow.note("A file that is appended to gets its header once; SSIS wrote one in every run.");
+      flow.note(
+          "A file that is appended to gets its columns' names once; SSIS wrote them in every run.");
     }
     if (format.isRagged()) {
       lines(flow, component, format, write);
@@ -224,6 +227,24 @@ final class Destinations {
         format.names(),
         column -> Component.externalName(component.input(), column),
         write);
+  }
+
+  /** The destination's own text above the rows, which SSIS ends with a line break. */
+  private static void preamble(
+      DataFlow flow, Component component, FlatFileFormat format, Map<String, Object> write) {
+    String expression = component.expressions().get("Header");
+    SsisSyntax syntax =
+        expression == null
+            ? new SsisSyntax.Text(component.xml().get("Header"))
+            : ExpressionParser.parse(expression);
+    String text = Template.text(component.name() + " header", syntax, flow.scope());
+    if (text.isEmpty()) {
+      return;
+    }
+    if (format.hasHeader() && !component.xml().flag("Overwrite")) {
+      throw new Unsupported("it appends both a text of its own and its columns' names");
+    }
+    write.put("preamble", text);
   }
 
   /**

@@ -44,7 +44,6 @@ final class ScriptComponent {
   private final DataFlow flow;
   private final Component component;
   private final String className;
-  private final String stem;
 
   private ScriptComponent(DataFlow flow, Component component) {
     this.flow = flow;
@@ -55,7 +54,6 @@ final class ScriptComponent {
         Pattern.compile("(?:^|_)([a-z])")
             .matcher(owner.parameters().newName(label))
             .replaceAll(letter -> letter.group(1).toUpperCase(Locale.ROOT));
-    this.stem = owner.name() + "/scripts/" + className;
   }
 
   static void convert(DataFlow flow, Component component) {
@@ -93,9 +91,9 @@ final class ScriptComponent {
             .distinct()
             .map(hint -> "    // " + hint + "\n")
             .collect(Collectors.joining());
-    flow.files().put(stem + ".java", CLASS.formatted(className, body));
+    Yaml.OutputPath java = save(".java", CLASS.formatted(className, body));
     Map<String, Object> script = new LinkedHashMap<>();
-    script.put("file", new Yaml.OutputPath(stem + ".java"));
+    script.put("file", java);
     if (!adds.isEmpty()) {
       script.put("adds", adds);
     }
@@ -110,7 +108,7 @@ final class ScriptComponent {
       }
     }
     // Nothing reads the mark, so deleting it is all that remains once the class is written.
-    flow.mark(component, new Unsupported("port it to " + stem + ".java" + original), scripted);
+    flow.mark(component, new Unsupported("port it to " + java.path() + original), scripted);
   }
 
   /** With several outputs, the script names each row's in a column, on which a split goes. */
@@ -151,9 +149,11 @@ final class ScriptComponent {
     if (code.isEmpty()) {
       return Optional.empty();
     }
-    String path = stem + (basic ? ".vb" : ".cs");
-    flow.files().put(path, code.toString());
-    return Optional.of(path);
+    return Optional.of(save(basic ? ".vb" : ".cs", code.toString()).path());
+  }
+
+  private Yaml.OutputPath save(String ending, String text) {
+    return flow.scope().owner().addFile("scripts/" + className + ending, text);
   }
 
   /** A Java string that cannot end the comment in which it stands. */

@@ -110,11 +110,15 @@ public final class Parameters {
 
   /** The variable's stored value as Keyway reads it, if it has one that may be used. */
   static Optional<String> storedValue(Variable variable) {
-    String value = variable.value();
-    if (variable.required() || (value.isBlank() && !variable.type().is(Kind.TEXT))) {
+    return variable.required() ? Optional.empty() : storedValue(variable.type(), variable.value());
+  }
+
+  /** A value that a package stores, as Keyway reads it. */
+  public static Optional<String> storedValue(DataType type, String value) {
+    if (value.isBlank() && !type.is(Kind.TEXT)) {
       return Optional.empty();
     }
-    return switch (variable.type().kind()) {
+    return switch (type.kind()) {
       case BOOLEAN -> Optional.of(String.valueOf(Xml.isTrue(value)));
       case TIMESTAMP -> timestamp(value);
       default -> Optional.of(value);

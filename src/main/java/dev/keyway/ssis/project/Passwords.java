@@ -23,7 +23,7 @@ public final class Passwords {
   }
 
   /** The text, unless it is a connection string with a password. */
-  static String refuseIn(String text) {
+  public static String refuseIn(String text) {
     if (SETTING.matcher(text).find()) {
       throw refusal();
     }

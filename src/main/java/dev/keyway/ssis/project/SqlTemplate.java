@@ -10,16 +10,20 @@ import dev.keyway.ssis.model.DataType;
 import dev.keyway.ssis.model.Remarks;
 import dev.keyway.ssis.model.Unsupported;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
  * Turns an expression that builds SQL into SQL with {@code :name}. A value is bound, and never
- * becomes part of the text; a string that holds one is bound whole.
+ * becomes part of the text; a string that holds one is bound whole, and a table's name becomes
+ * {@code IDENTIFIER(:name)}.
  */
 final class SqlTemplate {
   /** Stands for a value while the strings are looked for. */
@@ -32,6 +36,13 @@ final class SqlTemplate {
 
   private static final Pattern RUNS_STRINGS =
       Pattern.compile("(?i)\\b(sp_executesql\\b|exec(ute)?\\s*\\()");
+
+  /** The words after which the name of a table or a procedure stands. */
+  private static final Pattern BEFORE_NAME =
+      Pattern.compile(
+          "(?i)\\b(from|join|into|update|table|table\\s+if\\s+exists|exec|execute)\\s++(?!if\\b)");
+
+  private static final Pattern NAME = Pattern.compile("(?:\\[[^\\]]*+]|[\\p{L}\\d_$#.])++");
 
   private final TaskScope scope;
   private final String text;
@@ -80,6 +91,7 @@ final class SqlTemplate {
               .filter(span -> span.start() < at && at < span.end())
               .findFirst()
               .filter(this::canBind);
+      Optional<MatchResult> name = nameAround(at);
       if (string.isPresent()) {
         int start = string.get().start();
         boolean isNational = text.substring(0, start).matches("(?s)(.*\\W)?[Nn]");
@@ -87,6 +99,9 @@ final class SqlTemplate {
         copied = string.get().end();
         sql.append(bound(start + 1, copied - 1));
         sql.append(copied < text.length() && Character.isLetter(text.charAt(copied)) ? " " : "");
+      } else if (name.isPresent()) {
+        sql.append(text, copied, name.get().start()).append(identifier(name.get()));
+        copied = name.get().end();
       } else {
         sql.append(text, copied, at).append(outsideStrings(at));
         copied = at + 1;
@@ -105,8 +120,50 @@ final class SqlTemplate {
                     .allMatch(TextPiece::isStored)));
   }
 
+  /**
+   * The name that a value is a part of, if only a run gives all of it. A variable that stores more
+   * than a name, such as a name and a condition, is taken to hold SQL.
+   */
+  private Optional<MatchResult> nameAround(int at) {
+    return BEFORE_NAME
+        .matcher(code)
+        .results()
+        .map(word -> NAME.matcher(text).region(word.end(), text.length()))
+        .filter(Matcher::lookingAt)
+        .map(Matcher::toMatchResult)
+        .filter(name -> name.start() <= at && at < name.end())
+        .findFirst()
+        .filter(
+            name -> {
+              Collection<TextPiece> pieces = values.subMap(name.start(), name.end()).values();
+              boolean isBracketed = name.group().contains("[");
+              return !pieces.stream().allMatch(TextPiece::isStored)
+                  && (isBracketed
+                      || pieces.stream()
+                          .map(TextPiece::text)
+                          .allMatch(stored -> stored.isEmpty() || NAME.matcher(stored).matches()));
+            });
+  }
+
+  private String identifier(MatchResult name) {
+    scope
+        .remarks()
+        .note(
+            "Text that was joined into SQL as a table's name must be only a name, or the run fails.");
+    return "IDENTIFIER(:" + variable("table", between(name.start(), name.end())) + ")";
+  }
+
   /** The name of a variable with the content of the string that lies between two places. */
   private String bound(int start, int end) {
+    List<TextPiece> pieces = between(start, end);
+    if (pieces.stream().anyMatch(piece -> piece.slot() == null)) {
+      // Once the string is in a variable, nothing shows that it is a password.
+      Passwords.refuseInSql(text);
+    }
+    return variable("text", pieces);
+  }
+
+  private List<TextPiece> between(int start, int end) {
     List<TextPiece> pieces = new ArrayList<>();
     int copied = start;
     for (Map.Entry<Integer, TextPiece> value : values.subMap(start, end).entrySet()) {
@@ -115,14 +172,14 @@ final class SqlTemplate {
       copied = value.getKey() + 1;
     }
     pieces.addAll(literal(copied, end));
-    if (pieces.stream().anyMatch(piece -> piece.slot() == null)) {
-      // Once the string is in a variable, nothing shows that it is a password.
-      Passwords.refuseInSql(text);
-    }
+    return pieces;
+  }
+
+  private String variable(String label, List<TextPiece> pieces) {
     TextPiece first = pieces.get(0);
     return pieces.size() == 1 && (first.type().is(Kind.TEXT) || first.type().hasDate())
-        ? first.name("text")
-        : scope.compute("text", own -> TextPiece.joined(pieces, own)).name();
+        ? first.name(label)
+        : scope.compute(label, own -> TextPiece.joined(pieces, own)).name();
   }
 
   private List<TextPiece> literal(int start, int end) {

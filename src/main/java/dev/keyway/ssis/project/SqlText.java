@@ -194,10 +194,14 @@ public final class SqlText {
         : part;
   }
 
-  /** Whether the SQL might touch the table: it names it, or calls a procedure. */
+  /**
+   * Whether the SQL might touch the table: it names it, calls a procedure or has a variable name.
+   */
   public static boolean mayTouch(String sql, String table) {
     return Pattern.compile(
-            "(?iu)(?<!\\w)(" + Pattern.quote(tableName(table)) + "|exec|execute|call)(?!\\w)")
+            "(?iu)(?<!\\w)("
+                + Pattern.quote(tableName(table))
+                + "|exec|execute|call|identifier)(?!\\w)")
         .matcher(sql)
         .find();
   }

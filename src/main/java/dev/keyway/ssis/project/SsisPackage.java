@@ -3,17 +3,19 @@ package dev.keyway.ssis.project;
 import static dev.keyway.data.KeywayException.quote;
 
 import dev.keyway.data.KeywayException;
+import dev.keyway.ssis.model.IdMap;
 import dev.keyway.ssis.model.Remarks;
 import dev.keyway.ssis.model.Unsupported;
 import dev.keyway.ssis.model.Xml;
+import dev.keyway.ssis.model.Yaml;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** A package with the project files beside it, and what its conversion has declared so far. */
@@ -23,8 +25,8 @@ public final class SsisPackage {
   private final Xml root;
   private final ImportedConnections connections;
   private final List<Variable> projectParameters = new ArrayList<>();
-  private final Map<String, ConnectionManager> managers =
-      new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+  private final IdMap<ConnectionManager> managers = new IdMap<>();
+  private final Map<String, String> files = new LinkedHashMap<>();
   private Parameters parameters = new Parameters();
   private final Remarks remarks = new Remarks();
 
@@ -88,7 +90,6 @@ public final class SsisPackage {
     managers.put(level + ".ConnectionManagers[" + manager.name() + "]", manager);
     managers.put(manager.name(), manager);
     managers.put(element.get("DTSID"), manager);
-    managers.remove("");
   }
 
   /** A task knows a project's connection by its id only, but a component also has its name. */
@@ -98,8 +99,13 @@ public final class SsisPackage {
         String id = connection.get("connectionManagerID").replaceFirst(":\\w+$", "");
         String reference = connection.get("connectionManagerRefId");
         if (!id.isEmpty() && !reference.isEmpty()) {
-          managers.putIfAbsent(reference, managers.getOrDefault(id, manager(reference)));
-          managers.putIfAbsent(id, manager(reference));
+          ConnectionManager found =
+              managers
+                  .find(reference)
+                  .or(() -> managers.find(id))
+                  .orElseGet(() -> manager(reference));
+          managers.put(reference, found);
+          managers.put(id, managers.find(id).orElse(found));
         }
       }
     }
@@ -112,7 +118,7 @@ public final class SsisPackage {
       throw new Unsupported("it has no connection");
     }
     String name = reference.replaceFirst("^\\w+\\.ConnectionManagers\\[(.*)\\]$", "$1");
-    return managers.getOrDefault(reference, new ConnectionManager(name, null));
+    return managers.find(reference).orElseGet(() -> new ConnectionManager(name, null));
   }
 
   /** The path that it was read from, as the user gave it. */
@@ -160,5 +166,16 @@ public final class SsisPackage {
   /** What concerns the package's control flow rather than one of its data flows. */
   public Remarks remarks() {
     return remarks;
+  }
+
+  /** Puts a file into the package's folder, beside its pipeline files. */
+  public Yaml.OutputPath addFile(String path, String text) {
+    files.put(name + "/" + path, text);
+    return new Yaml.OutputPath(name + "/" + path);
+  }
+
+  /** The text of those files, by path below the output folder. */
+  public Map<String, String> files() {
+    return files;
   }
 }

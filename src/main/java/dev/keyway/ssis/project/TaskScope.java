@@ -252,6 +252,11 @@ public record TaskScope(
         remarks.note("System::ErrorCode is 0: Keyway's failures have a message, and no number.");
         yield new Formula(new SsisSyntax.Constant(SqlExpression.integer(0)), this);
       }
+      case "CreationDate" ->
+          Parameters.storedValue(variable.type(), owner.root().get("CreationDate"))
+              .map(date -> parameter(variable, variable.name(), variable.type(), Optional.of(date)))
+              .map(name -> new Slot(name, Origin.GIVEN))
+              .orElseGet(() -> required(variable, "is not stored"));
       case "PackageName" -> text(owner.root().get("ObjectName"));
       case "PackageID" -> text(owner.root().get("DTSID"));
       case "VersionGUID", "CreatorName" -> text(owner.root().get(variable.name()));
