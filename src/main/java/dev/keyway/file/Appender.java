@@ -36,25 +36,39 @@ final class Appender {
   Appender(String path, OutputFormat format) {
     this.path = path;
     this.format = format;
-    if (!format.endsWithItsParts()) {
+    if (!format.endsWithItsParts() && !format.growsByRewriting()) {
       throw KeywayException.invalid(
           "cannot append to "
               + path
-              + ": only text and JSON Lines can grow; write a file for each run");
+              + ": only text, JSON Lines and workbooks can grow; write a file for each run");
     }
   }
 
   /** Fills an empty draft, and keeps its listener for a second one that it may need. */
-  void assemble(List<Part> parts, FileChannel draft, Consumer<Path> listener) throws IOException {
+  void assemble(List<OutputFormat.Section> sections, FileChannel draft, Consumer<Path> listener)
+      throws IOException {
+    if (format.growsByRewriting()) {
+      if (findsContent()) {
+        format.assembleOnto(path, sections, draft);
+      } else {
+        format.assembleShared(sections, draft);
+      }
+      return;
+    }
     draftListener = listener;
     copyFile(draft);
     rowsStart = draft.position();
-    Part.moveAll(parts, draft);
+    Part.moveAll(sections.get(0).parts(), draft);
+  }
+
+  /** Notes the file's version, and returns whether it holds anything. */
+  private boolean findsContent() throws IOException {
+    copied = Storage.versionIfExists(path);
+    return copied != null && copied.size() > 0;
   }
 
   private void copyFile(FileChannel draft) throws IOException {
-    copied = Storage.versionIfExists(path);
-    if (copied == null || copied.size() == 0) {
+    if (!findsContent()) {
       format.assemble(List.of(), draft);
       return;
     }
@@ -68,7 +82,7 @@ final class Appender {
     if (Objects.equals(copied, Storage.versionIfExists(path))) {
       return;
     }
-    if (!Storage.isLocal(path)) {
+    if (!Storage.isLocal(path) || format.growsByRewriting()) {
       throw new IOException("another run changed it in the meantime; run again");
     }
     try (Draft rows = Draft.of(path, draftListener)) {

@@ -53,12 +53,14 @@ public final class FileWrite {
 
   /**
    * Takes over the publishing of a later step's write to the same file, and returns true, if each
-   * has a sheet of its own. That step still stages its rows through its own sink.
+   * has a sheet of its own and both have one mode. That step still stages its rows through its own
+   * sink.
    */
   public boolean share(String step, FileWrite later) {
     boolean fits =
-        Stream.concat(Stream.of(format), sharers.values().stream())
-            .allMatch(later.format::canShareFileWith);
+        (appender == null) == (later.appender == null)
+            && Stream.concat(Stream.of(format), sharers.values().stream())
+                .allMatch(later.format::canShareFileWith);
     if (fits) {
       sharers.put(step, later.format);
     }
@@ -90,7 +92,7 @@ public final class FileWrite {
       draft.write(
           out -> {
             if (appender != null) {
-              appender.assemble(parts, out, draftListener);
+              appender.assemble(sections, out, draftListener);
             } else if (sharers.isEmpty()) {
               format.assemble(parts, out);
             } else {

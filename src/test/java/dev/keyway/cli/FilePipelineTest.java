@@ -9,6 +9,7 @@ import static org.hamcrest.Matchers.is;
 
 import dev.keyway.file.TestFiles;
 import dev.keyway.testing.Sandbox;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -41,7 +42,8 @@ class FilePipelineTest extends PipelineTestBase {
           - write: {file: out.xlsx, sheet: %s}
         """;
     assertThat(
-        run(pipeline.formatted("rows")).failedWith(2), endsWith("or give each its own sheet"));
+        run(pipeline.formatted("rows")).failedWith(2),
+        endsWith("or give each its own sheet, and all one mode"));
     run(pipeline.formatted("Total")).succeeded();
     assertThat(
         table(TestFiles.open(box.path("out.xlsx"), s -> s.sheet = "Rows")),
@@ -49,6 +51,26 @@ class FilePipelineTest extends PipelineTestBase {
     assertThat(
         table(TestFiles.open(box.path("out.xlsx"), s -> s.sheet = "Total")),
         contains("[total]", "2 [3]"));
+  }
+
+  @Test
+  void stepsAppendToTheSheetsOfOneWorkbook() {
+    box.write("in.csv", "n\n1\n");
+    String pipeline =
+        """
+        steps:
+          - {name: rows, read: {file: in.csv, types: {n: int}}}
+          - write: {file: out.xlsx, sheet: First, mode: append}
+          - {input: rows, write: {file: out.xlsx, sheet: Second, mode: %s}}
+        """;
+    assertThat(run(pipeline.formatted("replace")).failedWith(2), endsWith("and all one mode"));
+    run(pipeline.formatted("append")).succeeded();
+    run(pipeline.formatted("append")).succeeded();
+    for (String sheet : List.of("First", "Second")) {
+      assertThat(
+          table(TestFiles.open(box.path("out.xlsx"), s -> s.sheet = sheet)),
+          contains("[n]", "2 [1]", "3 [1]"));
+    }
   }
 
   @Test

@@ -137,7 +137,7 @@ class WrittenTextTest {
         is("cannot append to a.csv: it is not UTF-8 text; set encoding to the one that it has"));
     assertThat(
         refusal(folder, () -> writer("a.parquet", batch, "mode=append")),
-        startsWith("cannot append to a.parquet: only text and JSON Lines can grow"));
+        startsWith("cannot append to a.parquet: only text, JSON Lines and workbooks can grow"));
   }
 
   @Test

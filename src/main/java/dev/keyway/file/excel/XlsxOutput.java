@@ -20,8 +20,13 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.zip.Deflater;
 import org.apache.commons.io.output.CloseShieldOutputStream;
 import org.dhatim.fastexcel.Workbook;
@@ -40,11 +45,18 @@ final class XlsxOutput implements OutputFormat, Sink {
   private static final Pattern SHEET_NAME =
       Pattern.compile("(?!')[^\\[\\]:*?/\\\\\\p{Cntrl}]{1,31}(?<!')");
 
+  private final FileSettings settings;
   private final Schema schema;
   private final String sheet;
   private final boolean header;
 
+  /** Where a sheet's new cells start, counted from 0, and whether no value stands above them. */
+  private record Corner(int top, int left, boolean isEmptyAbove) {
+    static final Corner FIRST = new Corner(0, 0, true);
+  }
+
   XlsxOutput(String path, FileSettings settings, Schema schema) {
+    this.settings = settings;
     this.schema = schema;
     sheet = settings.find(ExcelFormat.SHEET).orElse("Sheet1");
     header = settings.get(FileOptions.HEADER);
@@ -105,28 +117,101 @@ final class XlsxOutput implements OutputFormat, Sink {
 
   @Override
   public void assembleShared(List<Section> sections, FileChannel target) throws IOException {
+    write(sections, sections.stream().map(section -> Corner.FIRST).toList(), target);
+  }
+
+  @Override
+  public boolean growsByRewriting() {
+    return true;
+  }
+
+  /** The rows are written as a workbook of their own, and its sheets are then moved over. */
+  @Override
+  public void assembleOnto(String path, List<Section> sections, FileChannel target)
+      throws IOException {
+    Path rows = Files.createTempFile("keyway-rows", ".xlsx");
+    try (XlsxPackage old = new XlsxPackage(path);
+        FileChannel staged = FileChannel.open(rows, StandardOpenOption.WRITE)) {
+      WorkbookParts parts = new WorkbookParts(old);
+      List<String> sheets = new ArrayList<>();
+      List<Corner> corners = new ArrayList<>();
+      for (Section section : sections) {
+        XlsxOutput output = (XlsxOutput) section.format();
+        sheets.add(output.sheet);
+        corners.add(parts.sheet(output.sheet).isPresent() ? output.below(path) : Corner.FIRST);
+      }
+      write(sections, corners, staged);
+      try (XlsxPackage added = new XlsxPackage(rows.toString())) {
+        OutputStream out = new BufferedOutputStream(Channels.newOutputStream(target), 1 << 16);
+        new XlsxGraft(old, added).write(sheets, out);
+        out.flush();
+      }
+    } finally {
+      Files.deleteIfExists(rows);
+    }
+  }
+
+  /** The place under the sheet's last row, in the first column of its header or its values. */
+  private Corner below(String path) throws IOException {
+    SheetRow row = new SheetRow(settings);
+    List<String> names = List.of();
+    int left = SheetRow.MOST_COLUMNS;
+    try (SheetReader existing = XlsxReader.open(path, sheet)) {
+      while (existing.next(row)) {
+        if (names.isEmpty() || !header) {
+          left = Math.min(left, row.first());
+        }
+        if (names.isEmpty()) {
+          names = row.texts(row.first());
+        }
+      }
+    }
+    if (header && !names.isEmpty() && !isHeader(names)) {
+      throw KeywayException.invalid(
+          "cannot append to %s: the header of the sheet %s is %s, and these rows have %s; select the same columns in the same order"
+              .formatted(
+                  path,
+                  KeywayException.quote(sheet),
+                  KeywayException.quote(String.join(",", names)),
+                  KeywayException.quote(String.join(",", schema.names()))));
+    }
+    return new Corner((int) row.number(), names.isEmpty() ? 0 : left, names.isEmpty());
+  }
+
+  private boolean isHeader(List<String> cells) {
+    return cells.size() == schema.size()
+        && IntStream.range(0, cells.size())
+            .allMatch(at -> cells.get(at).equalsIgnoreCase(schema.name(at).strip()));
+  }
+
+  private static void write(List<Section> sections, List<Corner> corners, FileChannel target)
+      throws IOException {
     OutputStream out = new BufferedOutputStream(Channels.newOutputStream(target), 1 << 16);
     Workbook workbook = new Workbook(CloseShieldOutputStream.wrap(out), "Keyway", null);
     workbook.setCompressionLevel(Deflater.BEST_SPEED);
-    for (Section section : sections) {
-      ((XlsxOutput) section.format()).writeSheet(section.parts(), workbook);
+    for (int at = 0; at < sections.size(); at++) {
+      Section section = sections.get(at);
+      ((XlsxOutput) section.format()).writeSheet(section.parts(), workbook, corners.get(at));
     }
     workbook.finish();
     out.flush();
   }
 
-  private void writeSheet(List<Part> parts, Workbook workbook) throws IOException {
+  private void writeSheet(List<Part> parts, Workbook workbook, Corner corner) throws IOException {
     Worksheet cells = workbook.newWorksheet(sheet);
     for (int i = 0; i < schema.size(); i++) {
       cells.width(i, COLUMN_WIDTH);
     }
-    int next = header ? writeRows(Headers.row(schema), cells, 0) : 0;
+    int next = corner.top();
+    if (header && corner.isEmptyAbove()) {
+      next = writeRows(Headers.row(schema), cells, next, corner.left());
+    }
     for (Part part : parts) {
       try (InputStream in = part.open()) {
         for (Batch batch = BatchCodec.read(in, schema);
             batch != null;
             batch = BatchCodec.read(in, schema)) {
-          next = writeRows(batch, cells, next);
+          next = writeRows(batch, cells, next, corner.left());
         }
       }
     }
@@ -134,13 +219,14 @@ final class XlsxOutput implements OutputFormat, Sink {
   }
 
   /** Writes rows from one on, counted from 0, and returns the next. */
-  private static int writeRows(Batch rows, Worksheet cells, int first) throws IOException {
+  private static int writeRows(Batch rows, Worksheet cells, int first, int left)
+      throws IOException {
     if (first + rows.size() > SheetRow.MOST_ROWS) {
       throw new IOException(
           "a sheet holds at most 1,048,576 rows, its header included; write .csv or .parquet");
     }
     for (int i = 0; i < rows.width(); i++) {
-      XlsxCells.put(rows.column(i), cells, first, i);
+      XlsxCells.put(rows.column(i), cells, first, left + i);
     }
     cells.flush();
     return first + rows.size();

@@ -4,6 +4,7 @@ import dev.keyway.data.KeywayException;
 import dev.keyway.io.Storage;
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.channels.SeekableByteChannel;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -12,6 +13,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
 import org.apache.commons.compress.archivers.zip.ZipArchiveEntry;
+import org.apache.commons.compress.archivers.zip.ZipArchiveOutputStream;
 import org.apache.commons.compress.archivers.zip.ZipFile;
 import org.apache.commons.io.FilenameUtils;
 import org.apache.commons.io.IOUtils;
@@ -52,6 +54,35 @@ final class XlsxPackage implements Closeable {
     return xml;
   }
 
+  /** A part's bytes, once it has been read through and found to be sound. */
+  InputStream checked(String part, long mostMegabytes) throws IOException {
+    try (XmlPart xml = new XmlPart(zip, entry(part), mostMegabytes)) {
+      xml.nextChild(0);
+      xml.nextChild(0);
+      xml.finish();
+    }
+    return zip.getInputStream(entry(part));
+  }
+
+  boolean has(String part) {
+    return entries.containsKey(part);
+  }
+
+  /** Copies the other parts without unpacking them. */
+  void copyAllBut(List<String> parts, ZipArchiveOutputStream out) throws IOException {
+    List<ZipArchiveEntry> left = parts.stream().map(entries::get).toList();
+    zip.copyRawEntries(out, entry -> !left.contains(entry));
+  }
+
+  /** The part that lists the sheets. */
+  String workbook() throws IOException {
+    String workbook = find(links(""), "officeDocument");
+    if (workbook == null || !workbook.endsWith(".xml")) {
+      throw new IOException("it is not an .xlsx workbook; save it from Excel as .xlsx");
+    }
+    return workbook;
+  }
+
   long unpackedSize(String part) throws IOException {
     return entry(part).getSize();
   }
@@ -69,10 +100,10 @@ final class XlsxPackage implements Closeable {
 
   /** The links from a part that may have none. */
   List<Link> optionalLinks(String part) throws IOException {
-    return entries.containsKey(linksOf(part)) ? links(part) : List.of();
+    return has(linksOf(part)) ? links(part) : List.of();
   }
 
-  private static String linksOf(String part) {
+  static String linksOf(String part) {
     int name = part.lastIndexOf('/') + 1;
     return part.substring(0, name) + "_rels/" + part.substring(name) + ".rels";
   }

@@ -26,10 +26,7 @@ final class XlsxReader implements SheetReader {
 
   private XlsxReader(XlsxPackage archive, String path, @Nullable String wanted) throws IOException {
     this.archive = archive;
-    String workbook = XlsxPackage.find(archive.links(""), "officeDocument");
-    if (workbook == null || !workbook.endsWith(".xml")) {
-      throw new IOException("it is not an .xlsx workbook; save it from Excel as .xlsx");
-    }
+    String workbook = archive.workbook();
     List<XlsxPackage.Link> links = archive.links(workbook);
     readWorkbook(archive.open(workbook, XlsxPackage.LARGEST_OTHER), links);
     int chosen = SheetReader.choose(path, tabs, wanted);

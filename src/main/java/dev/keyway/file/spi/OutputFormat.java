@@ -40,4 +40,15 @@ public interface OutputFormat {
   default void assembleShared(List<Section> sections, FileChannel target) throws IOException {
     throw new UnsupportedOperationException("this format's files are not shared");
   }
+
+  /** Whether it can append by writing a file anew, although that does not end with its parts. */
+  default boolean growsByRewriting() {
+    return false;
+  }
+
+  /** As {@link #assembleShared}, after all that an existing file holds. */
+  default void assembleOnto(String path, List<Section> sections, FileChannel target)
+      throws IOException {
+    throw new UnsupportedOperationException("this format's files are not rewritten");
+  }
 }

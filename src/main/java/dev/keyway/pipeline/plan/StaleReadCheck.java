@@ -131,7 +131,7 @@ final class StaleReadCheck {
               + path
               + ", and one would replace the other; join their rows with union"
               + (path.toLowerCase(Locale.ROOT).endsWith(".xlsx")
-                  ? ", or give each its own sheet"
+                  ? ", or give each its own sheet, and all one mode"
                   : ""));
     }
     writes.add(new Write(step, read -> read.tables() == null && read.name().equals(path)));
