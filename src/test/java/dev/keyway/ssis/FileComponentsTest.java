@@ -11,6 +11,8 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.StringJoiner;
+import org.apache.poi.ss.usermodel.DataFormatter;
 import org.apache.poi.ss.usermodel.Row;
 import org.apache.poi.ss.usermodel.Sheet;
 import org.apache.poi.xssf.usermodel.XSSFWorkbook;
@@ -157,23 +159,70 @@ class FileComponentsTest extends ImportFixture {
     assertThat(onlyMark(), containsString("no column of their own for a line break"));
   }
 
+  /** Makes report.xlsx, with a header and a row in one sheet, and a second sheet. */
+  private Path report(String header) throws Exception {
+    Path workbook = folder.resolve("report.xlsx");
+    try (XSSFWorkbook book = new XSSFWorkbook();
+        OutputStream out = Files.newOutputStream(workbook)) {
+      Sheet sheet = book.createSheet("All sales");
+      sheet.createRow(0).createCell(0).setCellValue(header);
+      sheet.createRow(1).createCell(0).setCellValue(9);
+      book.createSheet("Notes").createRow(0).createCell(0).setCellValue("kept");
+      book.write(out);
+    }
+    source.manager("book", "EXCEL", "Data Source=" + workbook);
+    return workbook;
+  }
+
+  private static void toSheet(TestFlow into, String column, String... properties) {
+    Port sales = into.source("Sales", "select * from sale", "id:i4");
+    Tag excel = into.component("ExcelDestination", "Save", "book").with(properties);
+    TestFlow.map(into.input(excel, sales), sales, "id=" + column + ":r8");
+  }
+
+  /** The first cell of each row, sheet after sheet. */
+  private static String cells(Path workbook) throws Exception {
+    StringJoiner cells = new StringJoiner(" ");
+    try (XSSFWorkbook book = new XSSFWorkbook(Files.newInputStream(workbook))) {
+      book.forEach(
+          sheet ->
+              sheet.forEach(row -> cells.add(new DataFormatter().formatCellValue(row.getCell(0)))));
+    }
+    return cells.toString();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"No, No", "No., No#"})
+  void rowsAreAddedToThePackagesWorkbook(String header, String column) throws Exception {
+    Path workbook = report(header);
+    toSheet(flow, column, "OpenRowset", "'All sales$'");
+    importAndRun();
+    assertThat(cells(workbook), is(header + " 9 2 1 3 kept"));
+  }
+
   @Test
-  void aWorkbookIsWrittenOnlyWhereTheUserSays() throws Exception {
-    source.manager("book", "EXCEL", "Data Source=" + folder.resolve("template.xlsx"));
-    Port sales = sales();
-    Tag excel =
-        flow.component("ExcelDestination", "Save", "book").with("OpenRowset", "'All sales$'");
-    TestFlow.map(flow.input(excel, sales), sales, "id=No:wstr:255", "=Spare", "amount=Sum:r8");
+  void eachPassAddsToTheSheetThatAVariableNames() throws Exception {
+    Path workbook = report("No");
+    source.variable("Sheet", 8, "");
+    Tag loop =
+        TestPackage.itemLoop(source.root, List.of("8:'All sales$'", "8:More$"), "User::Sheet");
+    toSheet(
+        new TestFlow(loop, "Save"), "No", "AccessMode", "1", "OpenRowsetVariable", "User::Sheet");
+    importAndRun();
+    assertThat(cells(workbook), is("No 9 2 1 3 kept No 2 1 3"));
+  }
+
+  @Test
+  void aWorkbookWithADroppedSheetIsReplacedOnlyWhereTheUserSays() throws Exception {
+    Path workbook = report("No");
+    toSheet(flow, "No", "OpenRowset", "'All sales$'");
+    Tag drop = TestPackage.sql(source.root, "Drop", "DROP TABLE `All sales$`");
+    drop.child("DTS:ObjectData").child("SQLTask:SqlTaskData").set("SQLTask:Connection", "{book}");
+    TestPackage.inTurn(source.root, drop, flow.task);
     importWhole();
     assertThat(run(2), containsString("load_workbook"));
-    Path workbook = folder.resolve("new.xlsx");
     run(0, "-p", "load_workbook=" + workbook);
-    try (XSSFWorkbook book = new XSSFWorkbook(Files.newInputStream(workbook))) {
-      Sheet sheet = book.getSheet("All sales");
-      assertThat(sheet.getRow(0).getCell(2).getStringCellValue(), is("Sum"));
-      assertThat(sheet.getRow(1).getCell(0).getStringCellValue(), is("2"));
-      assertThat(sheet.getRow(1).getCell(2).getNumericCellValue(), is(2.5));
-    }
+    assertThat(cells(workbook), is("No 2 1 3"));
   }
 
   @ParameterizedTest

@@ -3,9 +3,7 @@ package dev.keyway.ssis.controlflow;
 import static dev.keyway.data.KeywayException.quote;
 
 import dev.keyway.ssis.expression.ExpressionParser;
-import dev.keyway.ssis.expression.SqlExpression;
 import dev.keyway.ssis.expression.SsisSyntax;
-import dev.keyway.ssis.model.DataType;
 import dev.keyway.ssis.model.Unsupported;
 import dev.keyway.ssis.model.Xml;
 import dev.keyway.ssis.project.ConnectionManager;
@@ -116,17 +114,7 @@ public record PackageTask(TaskScope scope) {
             "package",
             file,
             scope,
-            path -> replaced(replaced(path, FOLDER + "|\\.dtsx$", ""), UNSAFE_IN_NAMES, "_"));
+            path -> path.replaced(FOLDER + "|\\.dtsx$", "").replaced(UNSAFE_IN_NAMES, "_"));
     return new ConvertedTask.OtherPackage(name, Map.of(), scope.remarks());
-  }
-
-  private static SqlExpression replaced(SqlExpression text, String pattern, String now) {
-    return SqlExpression.call(
-        "REGEXP_REPLACE",
-        DataType.TEXT,
-        text,
-        SqlExpression.string(pattern),
-        SqlExpression.string(now),
-        SqlExpression.string("gi"));
   }
 }

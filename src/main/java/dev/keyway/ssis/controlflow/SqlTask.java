@@ -3,10 +3,9 @@ package dev.keyway.ssis.controlflow;
 import static dev.keyway.data.KeywayException.quote;
 
 import dev.keyway.ssis.controlflow.ConvertedTask.Statement;
+import dev.keyway.ssis.dataflow.SheetDefinitions;
 import dev.keyway.ssis.expression.ExpressionParser;
 import dev.keyway.ssis.expression.SsisSyntax;
-import dev.keyway.ssis.graph.Component;
-import dev.keyway.ssis.model.ComponentKind;
 import dev.keyway.ssis.model.Unsupported;
 import dev.keyway.ssis.model.Xml;
 import dev.keyway.ssis.project.ConnectionManager;
@@ -23,15 +22,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** Converts an Execute SQL task. */
 final class SqlTask {
-  private static final Pattern SHEET_DEFINITION =
-      Pattern.compile(
-          "(?i)(?:create|drop)\\s++table\\s*+`([^`$]++)\\$?`\\s*+(?:\\((?:`[^`]*+`|[^()`]++|\\([\\d, ]*+\\))*+\\))?[\\s;]*+(?:go\\b)?");
-
   private final TaskScope scope;
   private final Xml data;
   private final String connection;
@@ -57,39 +51,11 @@ final class SqlTask {
     if (!TaskOrder.isSql(scope.task())) {
       throw new Unsupported("Keyway has no such task");
     }
-    if (onlyPreparesSheets(scope)) {
+    if (SheetDefinitions.onlyPrepares(scope)) {
       scope.owner().remarks().note("No entry creates a sheet: the step that writes it does.");
       return List.of();
     }
     return new SqlTask(scope).statements(following);
-  }
-
-  /** Whether it creates or drops sheets that the package's Excel destinations go on to write. */
-  private static boolean onlyPreparesSheets(TaskScope scope) {
-    Xml data = scope.task().data();
-    String sql = data.get("SqlStatementSource");
-    ConnectionManager workbook = scope.owner().manager(data.get("Connection"));
-    if (!workbook.isExcel()
-        || scope.task().propertyExpressions().containsKey("SqlStatementSource")
-        || !SHEET_DEFINITION.matcher(sql).replaceAll("").isBlank()) {
-      return false;
-    }
-    List<String> written =
-        scope
-            .owner()
-            .root()
-            .descendants("component")
-            .filter(
-                xml ->
-                    ComponentKind.of(xml) == ComponentKind.DESTINATION
-                        && xml.find("connection").isPresent())
-            .filter(xml -> Component.of(xml, scope.task()).manager(scope).equals(workbook))
-            .map(xml -> xml.get("OpenRowset").replaceAll("[`'$]", ""))
-            .toList();
-    return SHEET_DEFINITION
-        .matcher(sql)
-        .results()
-        .allMatch(found -> written.contains(found.group(1)));
   }
 
   private List<? extends ConvertedTask> statements(Optional<Xml> following) {

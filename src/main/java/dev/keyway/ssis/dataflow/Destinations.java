@@ -85,36 +85,15 @@ final class Destinations {
         || (component.kind() == ComponentKind.DESTINATION && component.isExcel(flow.scope()));
   }
 
-  /**
-   * SSIS adds rows to a workbook that exists, and Keyway replaces one whole. So the path is never
-   * taken from the package: the user must name a file that may be replaced.
-   */
   private static void sheet(DataFlow flow, Component component) {
     TaskScope scope = flow.scope();
-    if (scope.inLoop()) {
-      throw new Unsupported(
-          "it adds to a workbook inside a loop, and Keyway replaces a workbook whole");
-    }
     int mode = component.xml().number("AccessMode");
     if (mode == 2) {
       throw new Unsupported("it writes to the workbook through a query");
     }
     ConnectionManager manager = component.manager(scope);
-    String path =
-        scope.parameter(
-            List.of(manager, scope.task()),
-            flow.name() + " workbook",
-            DataType.TEXT,
-            Optional.empty());
-    flow.note(
-        "SSIS added rows to the workbook of %s. Keyway replaces a workbook whole, with its other sheets, earlier rows and formats: name an .xlsx file to replace with -p %s=..."
-            .formatted(quote(manager.name()), path));
-    Map<String, Object> write = new LinkedHashMap<>();
-    write.put("file", "${" + path + "}");
-    write.put("sheet", SourceComponents.sheetName(component.table(mode == 1, scope), flow));
-    if (!SourceComponents.hasHeader(manager)) {
-      write.put("header", false);
-    }
+    Map<String, Object> write = workbook(flow, manager);
+    write.put("sheet", SourceComponents.sheetName(component.sheet(mode == 1, scope), flow));
     Xml input = component.input();
     PathRows rows =
         asText(
@@ -126,7 +105,48 @@ final class Destinations {
                     .isPresent());
     List<String> names =
         input.all("externalMetadataColumn").stream().map(column -> column.get("name")).toList();
+    // A header that the driver has respelt is in the sheet already, and would not be recognised.
+    if (!SourceComponents.hasHeader(manager)
+        || (write.containsKey("mode")
+            && SourceComponents.areRespelt(names)
+            && !SheetDefinitions.creates(scope, manager))) {
+      write.put("header", false);
+    }
     file(flow, component, rows, names, column -> Component.externalName(input, column), write);
+  }
+
+  /**
+   * SSIS adds rows to a sheet. Keyway cannot empty just one sheet, so where the package drops one,
+   * the path is not taken from it: the user must name a file that may be replaced whole.
+   */
+  private static Map<String, Object> workbook(DataFlow flow, ConnectionManager manager) {
+    TaskScope scope = flow.scope();
+    boolean appends = !SheetDefinitions.drops(scope, manager);
+    boolean isXlsx = manager.settings().getOrDefault("Data Source", "").matches("(?is).*\\.xlsx");
+    Map<String, Object> write = new LinkedHashMap<>();
+    if (appends && isXlsx) {
+      write.put("file", manager.path(scope));
+    } else if (scope.inLoop() && !(appends && manager.expressions().isEmpty())) {
+      throw new Unsupported(
+          "inside a loop, it writes a workbook that is no .xlsx or whose sheets are dropped");
+    } else {
+      String path =
+          scope.parameter(
+              appends ? manager : List.of(manager, scope.task()),
+              flow.name() + " workbook",
+              DataType.TEXT,
+              Optional.empty());
+      flow.note(
+          (appends
+                  ? "Keyway adds rows only to .xlsx files: save the workbook of %s as one, and name it with -p %s=..."
+                  : "SSIS dropped a sheet in the workbook of %s. Keyway replaces a workbook whole, with its other sheets and formats: name an .xlsx file to replace with -p %s=...")
+              .formatted(quote(manager.name()), path));
+      write.put("file", "${" + path + "}");
+    }
+    if (appends) {
+      write.put("mode", "append");
+    }
+    return write;
   }
 
   /** A bulk load leaves identities and NULLs to the table, unless it is told to keep them. */

@@ -73,17 +73,14 @@ final class SourceComponents {
     Optional<String> query = query(flow, component);
     Optional<String> table = query.flatMap(SqlText::wholeTable);
     if (query.isEmpty()) {
-      read.put("table", flow.uses(component, SqlText.table(table(flow, component))));
+      String named = component.table(component.xml().number("AccessMode") == 1, flow.scope());
+      read.put("table", flow.uses(component, SqlText.table(named)));
     } else if (table.isPresent()) {
       read.put("table", flow.uses(component, table.get()));
     } else {
       read.put("query", flow.uses(component, bound(query.get(), flow, component)));
     }
     return read;
-  }
-
-  private static String table(DataFlow flow, Component component) {
-    return component.table(component.xml().number("AccessMode") == 1, flow.scope());
   }
 
   /** The source's SQL, unless it reads a table. */
@@ -121,7 +118,10 @@ final class SourceComponents {
   private static SheetQuery sheetQuery(DataFlow flow, Component component) {
     return query(flow, component)
         .map(SheetQuery::parse)
-        .orElseGet(() -> SheetQuery.of(table(flow, component)));
+        .orElseGet(
+            () ->
+                SheetQuery.of(
+                    component.sheet(component.xml().number("AccessMode") == 1, flow.scope())));
   }
 
   private static Map<String, Object> sheet(DataFlow flow, Component component, SheetQuery query) {
@@ -143,8 +143,7 @@ final class SourceComponents {
             .map(column -> column.get("name"))
             .toList();
     boolean header = hasHeader(manager);
-    // The driver calls a column without a header F2, and respells a dot as # and brackets as ().
-    if (!header || names.stream().anyMatch(name -> name.matches("(?s)F\\d+|.*[#(].*|.{64}"))) {
+    if (!header || areRespelt(names)) {
       if (query.columns().isEmpty()) {
         read.putAll(header ? Map.of("header_row", firstRow) : Map.of());
         read.put("columns", names);
@@ -157,6 +156,11 @@ final class SourceComponents {
     return read;
   }
 
+  /** The driver calls a column without a header F2, and respells a dot as # and brackets as (). */
+  static boolean areRespelt(List<String> names) {
+    return names.stream().anyMatch(name -> name.matches("(?s)F\\d+|.*[#(].*|.{64}"));
+  }
+
   static boolean hasHeader(ConnectionManager workbook) {
     return !workbook.settings().getOrDefault("Extended Properties", "").matches("(?is).*HDR=NO.*");
   }
@@ -167,9 +171,7 @@ final class SourceComponents {
     if (name.matches("[^$]+\\$[A-Za-z]+\\d*(:.*)?")) {
       throw new Unsupported("it uses the range " + quote(name) + " and not a whole sheet");
     }
-    if (name.endsWith("}")) {
-      flow.note("A parameter names a sheet: give it without the $ that the Excel driver adds.");
-    } else if (!name.endsWith("$")) {
+    if (!name.endsWith("$")) {
       flow.note("The named range " + quote(name) + " is taken to be the sheet of that name.");
     }
     return name.replaceFirst("\\$$", "");

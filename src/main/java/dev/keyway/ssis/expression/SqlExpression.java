@@ -134,6 +134,11 @@ public record SqlExpression(String text, DataType type, int binding, boolean nul
     return new SqlExpression("NOT " + within(SUM), DataType.BOOLEAN, NOT, nullable);
   }
 
+  /** The text with every match of a regular expression, in any case, replaced. */
+  public SqlExpression replaced(String pattern, String now) {
+    return call("REGEXP_REPLACE", DataType.TEXT, this, string(pattern), string(now), string("gi"));
+  }
+
   public SqlExpression as(DataType other) {
     return new SqlExpression(text, other, binding, nullable);
   }

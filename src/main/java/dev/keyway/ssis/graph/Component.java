@@ -149,8 +149,22 @@ public record Component(Xml xml, ComponentKind kind, Map<String, String> express
     return Template.path(name() + " file", syntax, scope);
   }
 
-  /** The table or sheet that a source or destination names, as a setting. */
+  /** The table that a source or destination names, as a setting. */
   public String table(boolean fromVariable, TaskScope scope) {
+    return Template.text(name() + " table", tableName(fromVariable), scope);
+  }
+
+  /** The same for a sheet, with the {@code $} that the Excel driver adds outside any variable. */
+  public String sheet(boolean fromVariable, TaskScope scope) {
+    SsisSyntax name = tableName(fromVariable);
+    if (Template.endsInLiteral(name, scope)) {
+      return table(fromVariable, scope);
+    }
+    return Template.computed(name() + " sheet", name, scope, text -> text.replaced("^'|[$]'?$", ""))
+        + "$";
+  }
+
+  private SsisSyntax tableName(boolean fromVariable) {
     for (String property :
         List.of(
             "OpenRowset",
@@ -159,15 +173,14 @@ public record Component(Xml xml, ComponentKind kind, Map<String, String> express
             "BulkInsertTableName",
             "ReferenceTableName")) {
       String expression = expressions.get(property);
-      if (fromVariable || expression != null) {
-        SsisSyntax syntax =
-            expression == null
-                ? new SsisSyntax.VariableReference(xml.get("OpenRowsetVariable"))
-                : ExpressionParser.parse(expression);
-        return Template.text(name() + " table", syntax, scope);
+      if (expression != null) {
+        return ExpressionParser.parse(expression);
+      }
+      if (fromVariable) {
+        return new SsisSyntax.VariableReference(xml.get("OpenRowsetVariable"));
       }
       if (!xml.get(property).isBlank()) {
-        return xml.get(property);
+        return new SsisSyntax.Text(xml.get(property));
       }
     }
     throw new Unsupported("it names no table");

@@ -40,6 +40,12 @@ public final class Template {
         + "}";
   }
 
+  /** Whether the last piece of the text is one that the expression spells out. */
+  public static boolean endsInLiteral(SsisSyntax syntax, TaskScope scope) {
+    List<TextPiece> pieces = TextPiece.of(syntax, scope.reportingTo(new Remarks()));
+    return pieces.get(pieces.size() - 1).isLiteral();
+  }
+
   /**
    * The name of the file at the end of a path, if the expression spells it out. A variable whose
    * stored value ends in a slash is taken to be a folder.
