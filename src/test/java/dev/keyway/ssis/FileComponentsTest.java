@@ -10,7 +10,9 @@ import dev.keyway.ssis.TestFlow.Port;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.StringJoiner;
 import org.apache.poi.ss.usermodel.DataFormatter;
 import org.apache.poi.ss.usermodel.Row;
@@ -84,6 +86,31 @@ class FileComponentsTest extends ImportFixture {
     toFile(sales(), "true", "id");
     importAndRun();
     assertThat(Files.readAllLines(folder.resolve("lower.txt")), contains("id", "2", "1", "3"));
+  }
+
+  @Test
+  void aFileMayHaveColumnsWhoseNamesDifferOnlyInCase() throws Exception {
+    source.flatFile("file", folder.resolve("file.txt").toString(), "key", "KEY");
+    toFile(sales(), "true", "id=key", "amount=KEY");
+    importAndRun();
+    assertThat(
+        Files.readAllLines(folder.resolve("file.txt")),
+        contains("key,KEY", "2,2.50", "1,10.00", "3,"));
+  }
+
+  @Test
+  void filesOfTwoLocalesAreUnited() throws Exception {
+    Map<Port, List<String>> inputs = new LinkedHashMap<>();
+    for (String locale : List.of("1031", "1033")) {
+      Path file =
+          Files.writeString(folder.resolve(locale + ".csv"), "id,value\n7,0" + locale + "\n");
+      TestPackage.settings(source.flatFile(locale, file.toString(), "id", "value"))
+          .set("DTS:LocaleID", locale);
+      inputs.put(flow.flatFile(locale, "", "id:r8", "value"), List.of("id", "value"));
+    }
+    flow.destination(flow.union(List.of("id:r8", "value"), inputs), "fact", "id=id:i4", "value");
+    importAndRun();
+    assertThat(rows("fact"), is("7:01031 7:01033"));
   }
 
   @Test

@@ -318,9 +318,9 @@ class TaskImportTest extends ImportFixture {
         xmla);
   }
 
-  @Test
-  void aCubeIsProcessedByACommandThatSendsItsXmla() throws Exception {
-    String xmla = "<Batch><Process><Type>ProcessFull</Type></Process></Batch>";
+  @ParameterizedTest
+  @CsvSource({"<Batch><Process><Type>ProcessFull</Type></Process></Batch>", "{ \"refresh\": {}}"})
+  void aCubeIsProcessedByACommandThatSendsItsXmla(String xmla) throws Exception {
     processCube(xmla);
     importWhole();
     assertThat(text("nightly/scripts/process_sales.xmla"), is(xmla + "\n"));

@@ -34,7 +34,8 @@ record CubeTask(TaskScope scope) {
   Action convert() {
     Xml data = scope.task().data();
     String xmla = data.either("ProcessingCommands", "Source").strip();
-    if (!xmla.startsWith("<")) {
+    // A tabular model's commands are JSON, which the same cmdlet takes.
+    if (!xmla.matches("(?s)(<|\\{\\s*\").*")) {
       throw new Unsupported("it holds no XMLA of its own");
     }
     SsisPackage owner = scope.owner();

@@ -26,7 +26,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.StringJoiner;
+import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
@@ -249,7 +251,10 @@ final class Destinations {
         write);
   }
 
-  /** The destination's own text above the rows, which SSIS ends with a line break. */
+  /**
+   * The destination's own text above the rows, which SSIS ends with a line break. Names that differ
+   * only in case go there too, since no step's columns can have them.
+   */
   private static void preamble(
       DataFlow flow, Component component, FlatFileFormat format, Map<String, Object> write) {
     String expression = component.expressions().get("Header");
@@ -258,11 +263,16 @@ final class Destinations {
             ? new SsisSyntax.Text(component.xml().get("Header"))
             : ExpressionParser.parse(expression);
     String text = Template.text(component.name() + " header", syntax, flow.scope());
+    if (format.hasHeader() && format.repeatsAName()) {
+      write.put("header", false);
+      text += (text.isEmpty() ? "" : "\n") + format.headerLine();
+    }
     if (text.isEmpty()) {
       return;
     }
     if (format.hasHeader() && !component.xml().flag("Overwrite")) {
-      throw new Unsupported("it appends both a text of its own and its columns' names");
+      throw new Unsupported(
+          "it appends its columns' names, and has a text above them or two that differ only in case");
     }
     write.put("preamble", text);
   }
@@ -410,13 +420,15 @@ final class Destinations {
         .forEach(column -> mapped.put(target.apply(column), rows.column(column)));
     Map<String, String> empty = new LinkedHashMap<>();
     Map<String, FlowColumn> columns = new LinkedHashMap<>();
+    Set<String> taken = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
     for (String name : names) {
       FlowColumn column = mapped.get(name);
       if (column == null) {
         column = rows.addOwn(name, DataType.TEXT);
         empty.put(column.name(), SqlExpression.nullOf(DataType.TEXT).text());
       }
-      columns.put(name, column);
+      columns.put(NameAllocator.firstFree(name, taken::contains), column);
+      taken.addAll(columns.keySet());
     }
     PathRows filled = flow.steps().derive(component.name() + " empty", rows, empty);
     PathRows selected = flow.steps().select(component.name() + " columns", filled, columns);

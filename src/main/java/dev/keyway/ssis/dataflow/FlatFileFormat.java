@@ -6,6 +6,9 @@ import dev.keyway.ssis.model.Unsupported;
 import dev.keyway.ssis.model.WindowsLocale;
 import dev.keyway.ssis.model.Xml;
 import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
 
 /** The layout that a Flat File connection manager describes. */
 record FlatFileFormat(Xml xml) {
@@ -39,6 +42,18 @@ record FlatFileFormat(Xml xml) {
 
   List<String> names() {
     return xml.all("FlatFileColumn").stream().map(column -> column.get("ObjectName")).toList();
+  }
+
+  /** Whether two columns of a delimited file have one name, but for its case. */
+  boolean repeatsAName() {
+    Set<String> seen = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    return !isRagged() && !names().stream().allMatch(seen::add);
+  }
+
+  String headerLine() {
+    return names().stream()
+        .map(name -> quote() + name + quote())
+        .collect(Collectors.joining(delimiter()));
   }
 
   /** Whether all columns but the last have a fixed width. */

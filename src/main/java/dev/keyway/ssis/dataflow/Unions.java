@@ -1,5 +1,7 @@
 package dev.keyway.ssis.dataflow;
 
+import dev.keyway.data.Type.Kind;
+import dev.keyway.ssis.expression.SqlExpression;
 import dev.keyway.ssis.graph.Component;
 import dev.keyway.ssis.graph.PathRows;
 import dev.keyway.ssis.model.FlowColumn;
@@ -62,9 +64,10 @@ final class Unions {
   private static PathRows unite(
       DataFlow flow, String label, PathRows united, List<Branch> branches) {
     List<PathRows> inputs = new ArrayList<>();
+    boolean isMixed = flow.steps().mixSpellings(branches.stream().map(Branch::rows).toList());
     for (Branch branch : branches) {
-      PathRows rows = branch.rows();
-      boolean asItIs = branch.columns().isEmpty() || linesUp(branch, united, inputs);
+      PathRows rows = isMixed ? withPlainText(flow, branch) : branch.rows();
+      boolean asItIs = branch.columns().isEmpty() || (!isMixed && linesUp(branch, united, inputs));
       inputs.add(
           asItIs ? rows : flow.steps().select(rows.output() + " columns", rows, branch.columns()));
     }
@@ -76,6 +79,17 @@ final class Unions {
     return inputs.size() == 1
         ? result.at(inputs.get(0).output())
         : flow.steps().union(label, result, inputs);
+  }
+
+  /** A file's text keeps that file's spelling of numbers and dates, and a union takes only one. */
+  private static PathRows withPlainText(DataFlow flow, Branch branch) {
+    Map<String, String> texts = new LinkedHashMap<>();
+    for (FlowColumn column : branch.columns().values()) {
+      if (column.type().is(Kind.TEXT)) {
+        texts.put(column.name(), "CAST(" + SqlExpression.column(column).text() + " AS VARCHAR)");
+      }
+    }
+    return flow.steps().derive(branch.rows().output() + " text", branch.rows(), texts);
   }
 
   /** Whether the branch's names are the union's, and its other columns clash with nothing. */

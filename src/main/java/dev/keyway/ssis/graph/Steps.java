@@ -104,6 +104,26 @@ public final class Steps {
     return items.size() == 1 ? items.get(0) : items;
   }
 
+  /** Whether some rows come from files that spell numbers or dates in more than one way. */
+  public boolean mixSpellings(List<PathRows> inputs) {
+    Set<String> needed = new HashSet<>();
+    inputs.forEach(rows -> needed.add(rows.output()));
+    Set<String> spellings = new HashSet<>();
+    for (int at = steps.size() - 1; at >= 0; at--) {
+      Step step = steps.get(at);
+      if (needed.contains(step.name)
+          || step.sideOutputs.stream().anyMatch(side -> needed.contains(step.name + "." + side))) {
+        needed.addAll(step.reads);
+        if (step.kind.equals("read")
+            && step.settings instanceof Map<?, ?> read
+            && read.containsKey("file")) {
+          spellings.add(read.get("decimal_separator") + " " + read.get("date_format"));
+        }
+      }
+    }
+    return spellings.size() > 1;
+  }
+
   private Step last() {
     return steps.get(steps.size() - 1);
   }
