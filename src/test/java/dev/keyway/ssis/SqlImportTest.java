@@ -46,6 +46,7 @@ class SqlImportTest extends LoggingFixture {
           '" + REPLACE(@Name, "'", "''") + "'                | O'Hara
           '" + (@Size > 5 ? "large" : "small") + "'          | large
           1 + " + (DT_WSTR, 9) (@Size * 2) + "               | 15
+          SUBSTRING('Keyway_7' FROM " + (DT_WSTR, 9) @Size + ") | _7
           """)
   void valuesAreBoundWhereverAStringOrANumberHoldsThem(String value, String expected)
       throws Exception {
@@ -203,6 +204,7 @@ class SqlImportTest extends LoggingFixture {
       strings = {
         "@Name",
         "\"DELETE FROM log \" + @Name",
+        "\"DELETE FROM far.dw.dbo.\" + @Name",
         "\"EXEC ('DELETE FROM \" + @Name + \"')\"",
         "\"BULK INSERT log FROM '\" + @Name + \"'\""
       })

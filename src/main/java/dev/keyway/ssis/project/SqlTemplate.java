@@ -120,10 +120,7 @@ final class SqlTemplate {
                     .allMatch(TextPiece::isStored)));
   }
 
-  /**
-   * The name that a value is a part of, if only a run gives all of it. A variable that stores more
-   * than a name, such as a name and a condition, is taken to hold SQL.
-   */
+  /** The name that a value is a part of, if only a run gives all of it. */
   private Optional<MatchResult> nameAround(int at) {
     return BEFORE_NAME
         .matcher(code)
@@ -133,16 +130,23 @@ final class SqlTemplate {
         .map(Matcher::toMatchResult)
         .filter(name -> name.start() <= at && at < name.end())
         .findFirst()
-        .filter(
-            name -> {
-              Collection<TextPiece> pieces = values.subMap(name.start(), name.end()).values();
-              boolean isBracketed = name.group().contains("[");
-              return !pieces.stream().allMatch(TextPiece::isStored)
-                  && (isBracketed
-                      || pieces.stream()
-                          .map(TextPiece::text)
-                          .allMatch(stored -> stored.isEmpty() || NAME.matcher(stored).matches()));
-            });
+        .filter(this::needsIdentifier);
+  }
+
+  /** A variable that stores more than a name, such as a name and a condition, is taken for SQL. */
+  private boolean needsIdentifier(MatchResult name) {
+    Collection<TextPiece> pieces = values.subMap(name.start(), name.end()).values();
+    boolean isNumber =
+        name.group().length() == 1 && pieces.stream().allMatch(piece -> piece.type().isNumber());
+    boolean storesNames =
+        name.group().contains("[")
+            || pieces.stream()
+                .map(TextPiece::text)
+                .allMatch(stored -> stored.isEmpty() || NAME.matcher(stored).matches());
+    return !isNumber
+        && storesNames
+        && name.group().matches("[^.]++(\\.[^.]++){0,2}")
+        && !pieces.stream().allMatch(TextPiece::isStored);
   }
 
   private String identifier(MatchResult name) {
