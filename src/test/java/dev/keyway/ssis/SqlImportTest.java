@@ -55,6 +55,17 @@ class SqlImportTest extends LoggingFixture {
     assertThat(logged(), is(expected));
   }
 
+  /** Imports SQL that is built once a query has set {@code Text} to the parameter {@code given}. */
+  private void importWithGivenText(String expression) throws Exception {
+    source.variable("Text", 8, "");
+    source.variable("Given", 8, "");
+    inTurn(
+        root,
+        returning(sql(root, "Read", "SELECT CAST(? AS VARCHAR)", "User::Given"), "User::Text"),
+        expression(sql(root, "Built", ""), "SqlStatementSource", expression));
+    importWhole();
+  }
+
   /** A loop that gives {@code Region} the values east and west. */
   private Tag eachRegion() {
     source.variable("Region", 8, "");
@@ -87,16 +98,7 @@ class SqlImportTest extends LoggingFixture {
 
   @Test
   void aNameFromARunNeverBecomesMoreSql() throws Exception {
-    source.variable("Table", 8, "");
-    source.variable("Given", 8, "");
-    inTurn(
-        root,
-        returning(sql(root, "Read", "SELECT CAST(? AS VARCHAR)", "User::Given"), "User::Table"),
-        expression(
-            sql(root, "Built", ""),
-            "SqlStatementSource",
-            "\"DELETE FROM \" + @Table + \" WHERE size = 1\""));
-    importWhole();
+    importWithGivenText("\"DELETE FROM \" + @Text + \" WHERE size = 1\"");
     assertThat(run(1, "-p", "given=feed --"), containsString("\"feed --\" not found"));
     run(0, "-p", "given=feed");
     assertThat(rows("feed"), is("west:2"));
@@ -151,16 +153,7 @@ class SqlImportTest extends LoggingFixture {
 
   @Test
   void textWhereANumberIsComparedMustBeOne() throws Exception {
-    source.variable("Least", 8, "");
-    source.variable("Given", 8, "");
-    inTurn(
-        root,
-        returning(sql(root, "Read", "SELECT CAST(? AS VARCHAR)", "User::Given"), "User::Least"),
-        expression(
-            sql(root, "Built", ""),
-            "SqlStatementSource",
-            "\"DELETE FROM feed WHERE size < \" + @Least"));
-    importWhole();
+    importWithGivenText("\"DELETE FROM feed WHERE size < \" + @Text");
     run(1, "-p", "given=1 OR TRUE");
     run(0, "-p", "given=2");
     assertThat(rows("feed"), is("west:2"));

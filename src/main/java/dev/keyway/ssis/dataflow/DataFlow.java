@@ -48,7 +48,6 @@ public final class DataFlow {
   private final Map<String, String> counts = new LinkedHashMap<>();
   private final List<Use> uses = new ArrayList<>();
   private final List<Map<String, Object>> tableWrites = new ArrayList<>();
-
   private final Set<String> writtenThrough = new HashSet<>();
   private boolean connected;
   private boolean writesFile;

@@ -1,7 +1,5 @@
 package dev.keyway.ssis.dataflow;
 
-import static dev.keyway.data.KeywayException.quote;
-
 import dev.keyway.data.Type.Kind;
 import dev.keyway.ssis.expression.Casts;
 import dev.keyway.ssis.expression.ExpressionParser;
@@ -19,7 +17,6 @@ import dev.keyway.ssis.model.Xml;
 import dev.keyway.ssis.model.Yaml;
 import dev.keyway.ssis.project.ConnectionManager;
 import dev.keyway.ssis.project.SqlText;
-import dev.keyway.ssis.project.TaskScope;
 import dev.keyway.ssis.project.Template;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -40,7 +37,7 @@ final class Destinations {
 
   static void table(DataFlow flow, Component component) {
     if (component.isExcel(flow.scope())) {
-      sheet(flow, component);
+      ExcelDestination.convert(flow, component);
       return;
     }
     Map<String, Object> write = flow.connected(component);
@@ -85,70 +82,6 @@ final class Destinations {
   static boolean writesTextOrSheet(DataFlow flow, Component component) {
     return component.kind() == ComponentKind.FLAT_FILE_DESTINATION
         || (component.kind() == ComponentKind.DESTINATION && component.isExcel(flow.scope()));
-  }
-
-  private static void sheet(DataFlow flow, Component component) {
-    TaskScope scope = flow.scope();
-    int mode = component.xml().number("AccessMode");
-    if (mode == 2) {
-      throw new Unsupported("it writes to the workbook through a query");
-    }
-    ConnectionManager manager = component.manager(scope);
-    Map<String, Object> write = workbook(flow, manager);
-    write.put("sheet", SourceComponents.sheetName(component.sheet(mode == 1, scope), flow));
-    Xml input = component.input();
-    PathRows rows =
-        asText(
-            flow,
-            component,
-            column ->
-                Component.external(input, column)
-                    .filter(cell -> DataType.ofColumn(cell).is(Kind.TEXT))
-                    .isPresent());
-    List<String> names =
-        input.all("externalMetadataColumn").stream().map(column -> column.get("name")).toList();
-    // A header that the driver has respelt is in the sheet already, and would not be recognised.
-    if (!SourceComponents.hasHeader(manager)
-        || (write.containsKey("mode")
-            && SourceComponents.areRespelt(names)
-            && !SheetDefinitions.creates(scope, manager))) {
-      write.put("header", false);
-    }
-    file(flow, component, rows, names, column -> Component.externalName(input, column), write);
-  }
-
-  /**
-   * SSIS adds rows to a sheet. Keyway cannot empty just one sheet, so where the package drops one,
-   * the path is not taken from it: the user must name a file that may be replaced whole.
-   */
-  private static Map<String, Object> workbook(DataFlow flow, ConnectionManager manager) {
-    TaskScope scope = flow.scope();
-    boolean appends = !SheetDefinitions.drops(scope, manager);
-    boolean isXlsx = manager.settings().getOrDefault("Data Source", "").matches("(?is).*\\.xlsx");
-    Map<String, Object> write = new LinkedHashMap<>();
-    if (appends && isXlsx) {
-      write.put("file", manager.path(scope));
-    } else if (scope.inLoop() && !(appends && manager.expressions().isEmpty())) {
-      throw new Unsupported(
-          "inside a loop, it writes a workbook that is no .xlsx or whose sheets are dropped");
-    } else {
-      String path =
-          scope.parameter(
-              appends ? manager : List.of(manager, scope.task()),
-              flow.name() + " workbook",
-              DataType.TEXT,
-              Optional.empty());
-      flow.note(
-          (appends
-                  ? "Keyway adds rows only to .xlsx files: save the workbook of %s as one, and name it with -p %s=..."
-                  : "SSIS dropped a sheet in the workbook of %s. Keyway replaces a workbook whole, with its other sheets and formats: name an .xlsx file to replace with -p %s=...")
-              .formatted(quote(manager.name()), path));
-      write.put("file", "${" + path + "}");
-    }
-    if (appends) {
-      write.put("mode", "append");
-    }
-    return write;
   }
 
   /** A bulk load leaves identities and NULLs to the table, unless it is told to keep them. */
@@ -211,7 +144,6 @@ final class Destinations {
     if (format.isFixed()) {
       throw new Unsupported("its file's rows have a fixed width and no line break");
     }
-
     Map<String, Object> write = new LinkedHashMap<>();
     write.put("file", manager.path(flow.scope()));
     write.put(
@@ -353,7 +285,7 @@ final class Destinations {
   }
 
   /** The input, with some columns as the text that SSIS writes for them. */
-  private static PathRows asText(DataFlow flow, Component component, Predicate<Xml> which) {
+  static PathRows asText(DataFlow flow, Component component, Predicate<Xml> which) {
     PathRows input = flow.input(component);
     PathRows rows = input.copy();
     Map<String, String> texts = new LinkedHashMap<>();
