@@ -99,6 +99,17 @@ class FileComponentsTest extends ImportFixture {
   }
 
   @Test
+  void theFileNameColumnMayHaveTheNameOfAField() throws Exception {
+    Path file = Files.writeString(folder.resolve("in.csv"), "name\n7\n");
+    source.flatFile("file", file.toString(), "name");
+    Port lines = flow.flatFile("file", "", "name:i4").with("FileNameColumnName", "Name");
+    TestFlow.gives(lines, "Name");
+    flow.destination(lines, "fact", "name=id:i4", "Name=value");
+    importAndRun();
+    assertThat(rows("fact"), is("7:in.csv"));
+  }
+
+  @Test
   void filesOfTwoLocalesAreUnited() throws Exception {
     Map<Port, List<String>> inputs = new LinkedHashMap<>();
     for (String locale : List.of("1031", "1033")) {

@@ -69,7 +69,7 @@ final class FlatFileSource {
     String fileColumn = component.xml().get("FileNameColumnName");
     for (Xml column : component.outputColumns()) {
       if (column.get("name").equals(fileColumn)) {
-        read.put("file_column", flow.define(rows, column).name());
+        read.put("file_column", rows.addOwn(column).name());
         flow.note("The file name column holds the file's name; in SSIS it held the whole path.");
       } else if (format != null && format.isRagged()) {
         cut(column, format);
