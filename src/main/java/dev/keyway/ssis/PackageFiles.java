@@ -174,7 +174,6 @@ final class PackageFiles {
     file.put("for_each", forEach);
     file.put("before", before);
     if (flow != null) {
-
       file.put("references", flow.steps().references());
       file.put("steps", flow.steps().toYaml());
       flows.add(
