@@ -363,6 +363,18 @@ class DataFlowTest extends ImportFixture {
     assertThat(rows("fact"), is("7:null"));
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "Feed Source; Maker Ltd.; All Rights Reserved, Feed Source",
+    "Maker Ltd.; All Rights Reserved;, Maker.Feed"
+  })
+  void anUnknownComponentIsNamedByItsTitleOrItsClass(String contact, String name) throws Exception {
+    flow.component("", "Feed", "dw")
+        .set("componentClassID", "Maker.Feed")
+        .set("contactInfo", contact);
+    assertThat(onlyMark(), is(name + " \"Feed\": Keyway has no such step."));
+  }
+
   @Test
   void excelColumnsThatTheDriverRenamedAreTakenByPosition() throws Exception {
     Path workbook = folder.resolve("in.xlsx");

@@ -83,8 +83,11 @@ public enum ComponentKind {
     if (className.contains("ScriptComponent") || component.has("SourceCode")) {
       return "Script Component";
     }
+    // The contact begins with the title, unless it holds only the maker's notice.
     String contact = component.get("contactInfo");
-    return contact.matches("[^;]{1,60};.*") ? contact.replaceFirst(";.*", "") : className;
+    return contact.matches("[^;]{1,60};(?! All Rights).*")
+        ? contact.replaceFirst(";.*", "")
+        : className;
   }
 
   private static String className(Xml component) {
