@@ -41,7 +41,7 @@ public final class BatchCodec {
       encodeNulls(column, out);
     }
     if (kind.hasSecondPart()) {
-      room(out, 4 * size).asIntBuffer().put(column.parts, 0, size);
+      encodeParts(column, out);
     }
     if (!kind.isBytes()) {
       NarrowLongs.write(column.values, size, out);
@@ -49,6 +49,14 @@ public final class BatchCodec {
     if (kind.isBytes() || column.hasWide(0, size)) {
       encodeBytes(column, out);
     }
+  }
+
+  private static void encodeParts(Column column, ByteBuilder out) {
+    long[] wide = new long[column.size()];
+    for (int row = 0; row < wide.length; row++) {
+      wide[row] = column.parts[row];
+    }
+    NarrowLongs.write(wide, wide.length, out);
   }
 
   private static void encodeNulls(Column column, ByteBuilder out) {
@@ -69,13 +77,6 @@ public final class BatchCodec {
     }
     NarrowLongs.write(lengths, lengths.length, out);
     column.writeBytes(0, column.size(), out);
-  }
-
-  /** So many more bytes, for the caller to fill. */
-  private static ByteBuffer room(ByteBuilder out, int length) {
-    ByteBuffer room = ByteBuffer.wrap(out.reserve(length), out.size(), length);
-    out.resize(out.size() + length);
-    return room.order(ByteOrder.LITTLE_ENDIAN);
   }
 
   /** Reads the next batch of a stream, or returns null at its end. */
@@ -101,9 +102,7 @@ public final class BatchCodec {
 
   private static Column decode(ByteBuffer in, byte[] body, Type type, int size) {
     boolean[] nulls = in.get() == 1 ? decodeNulls(in, size) : Column.NO_NULLS;
-    int[] parts = type.kind().hasSecondPart() ? new int[size] : Column.NO_PARTS;
-    in.asIntBuffer().get(parts);
-    in.position(in.position() + 4 * parts.length);
+    int[] parts = type.kind().hasSecondPart() ? decodeParts(in, body, size) : Column.NO_PARTS;
     long[] numbers = type.kind().isBytes() ? null : NarrowLongs.read(in, body, size);
     if (numbers != null) {
       Column column = new Column(type, size, numbers, parts, body, nulls);
@@ -119,6 +118,15 @@ public final class BatchCodec {
     }
     Column column = new Column(type, size, spans, parts, body, nulls);
     return bare == null ? column : column.knownAs(bare);
+  }
+
+  private static int[] decodeParts(ByteBuffer in, byte[] body, int size) {
+    long[] wide = NarrowLongs.read(in, body, size);
+    int[] parts = new int[size];
+    for (int row = 0; row < size; row++) {
+      parts[row] = (int) wide[row];
+    }
+    return parts;
   }
 
   private static boolean[] decodeNulls(ByteBuffer in, int size) {

@@ -1,7 +1,5 @@
 package dev.keyway.jdbc;
 
-import dev.keyway.io.Part;
-import dev.keyway.io.Sink;
 import dev.keyway.jdbc.sql.Sql;
 import dev.keyway.jdbc.sql.SqlColumn;
 import dev.keyway.spill.Batches;
@@ -21,15 +19,6 @@ public class Loader implements Serializable {
     this.columns = List.copyOf(columns);
   }
 
-  /** Stages rows in the form that {@link #loadStaged} takes. */
-  public Sink sink() {
-    return Sink.batches();
-  }
-
-  public void loadStaged(Session session, String table, List<Part> parts) throws SQLException {
-    load(session, table, Batches.staged(parts, SqlColumn.schema(columns)));
-  }
-
   /**
    * Whether it has a quicker way than a {@link #statement} for each row, as every subclass does.
    */
@@ -44,6 +33,12 @@ public class Loader implements Serializable {
             .map(column -> dialect.placeholder(column.type()))
             .collect(Collectors.joining(", ", "VALUES (", ")"));
     return dialect.insert(table, columns, Sql.of(values)).text();
+  }
+
+  /** Loads a destination, whose constraints may be quicker to check for so many rows together. */
+  public void loadDestination(Session session, String table, Batches rows, long count)
+      throws SQLException {
+    load(session, table, rows);
   }
 
   /** Inserts the rows in their order, within the session's transaction. */

@@ -3,7 +3,6 @@ package dev.keyway.jdbc;
 import dev.keyway.data.Batch;
 import dev.keyway.data.ColumnBuilder;
 import dev.keyway.data.Type;
-import dev.keyway.io.Part;
 import dev.keyway.jdbc.sql.DialectFeature;
 import dev.keyway.jdbc.sql.Sql;
 import dev.keyway.jdbc.sql.SqlColumn;
@@ -112,11 +111,6 @@ public final class TemporaryTable {
     long rows = session.update(Sql.of("INSERT INTO ", name, " ", query));
     dialect.analyze(session, name);
     return rows;
-  }
-
-  /** Loads parts that {@link Dialect#loader} staged for its columns, and numbers no row. */
-  public void loadStaged(Session session, List<Part> parts) throws SQLException {
-    dialect.loader(columns.subList(0, columns.size() - 1)).loadStaged(session, name, parts);
   }
 
   /** The same rows with a last column that counts them from 0. */

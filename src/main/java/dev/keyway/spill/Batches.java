@@ -39,7 +39,7 @@ public interface Batches {
         try (InputStream in = part.open()) {
           decode(in, schema, receiver);
         } catch (IOException e) {
-          throw unreadable(e);
+          throw KeywayException.failed("cannot read the staged rows: " + Storage.explain(e), e);
         }
       }
     };
@@ -52,10 +52,6 @@ public interface Batches {
         batch = BatchCodec.read(in, schema)) {
       receiver.accept(batch);
     }
-  }
-
-  static KeywayException unreadable(IOException cause) {
-    return KeywayException.failed("cannot read the staged rows: " + Storage.explain(cause), cause);
   }
 
   static long count(List<Part> parts) {

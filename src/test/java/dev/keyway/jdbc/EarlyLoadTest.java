@@ -147,6 +147,18 @@ class EarlyLoadTest extends DatabaseFixture {
   }
 
   @Test
+  void whatItDeletedIsCountedEvenIfItLoadsNothing() {
+    scratch.run("ALTER TABLE t ADD id serial");
+    TableWrite write = plan(replace("t"), input("n"));
+    StagedRows rows = stage("t", write, input("n", "1")).rows();
+    EarlyLoad early = requireNonNull(write.early());
+    early.loadInAnyOrder(rows.parts());
+    assertThat(
+        publish(new StagedWrite("t", write, rows, early)),
+        is(Map.of("deleted", 2L, "inserted", 1L)));
+  }
+
+  @Test
   void aPlainTableTakesPartsInAnyOrder() {
     StagedWrite write = start(replace("t"), "1", "2", "3");
     write.early().loadInAnyOrder(write.rows().parts().subList(2, 3));

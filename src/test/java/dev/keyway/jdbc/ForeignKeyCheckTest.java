@@ -78,6 +78,12 @@ class ForeignKeyCheckTest extends DatabaseFixture {
   }
 
   @Test
+  void anUpsertsNewRowsLoadWithoutTriggersToo() {
+    write(upsert("fact", "n"), facts("-1|last|0|5000000099"));
+    assertThat(scratch.rows(ROLES), contains("replica," + ROWS));
+  }
+
+  @Test
   void theNextWriteIsCheckedAgain() {
     scratch.run("CREATE TABLE later (customer bigint REFERENCES customer)");
     assertThat(

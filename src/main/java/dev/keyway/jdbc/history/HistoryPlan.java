@@ -5,7 +5,6 @@ import dev.keyway.data.KeywayException;
 import dev.keyway.data.Rejects;
 import dev.keyway.data.Schema;
 import dev.keyway.data.Variables;
-import dev.keyway.io.Sink;
 import dev.keyway.jdbc.Session;
 import dev.keyway.jdbc.member.MemberInsert;
 import dev.keyway.jdbc.sql.ColumnCoercion;
@@ -361,7 +360,7 @@ public final class HistoryPlan implements WritePlan {
 
   @Override
   public TableLoad publication(StagedRows staged) {
-    return new HistoryLoad(this, staged, sink().table().read(staged));
+    return new HistoryLoad(this, staged, sink().table().read(staged.parts()));
   }
 
   @Override
@@ -375,7 +374,7 @@ public final class HistoryPlan implements WritePlan {
   public HistorySink sink() {
     int[] inputs = stagedInputs();
     return new HistorySink(
-        new TableSink(inputs, staged(), key, feed, Sink.batches()),
+        new TableSink(inputs, staged(), key, feed),
         input,
         effectiveColumn,
         Arrays.stream(key).map(position -> inputs[position]).toArray());

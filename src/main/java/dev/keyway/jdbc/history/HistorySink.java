@@ -18,7 +18,7 @@ import java.io.OutputStream;
 public record HistorySink(TableSink table, Schema input, int effective, int[] key) implements Sink {
   @Override
   public Writer open(OutputStream out) throws IOException {
-    Writer staged = table.format().open(out);
+    Writer staged = Sink.batches().open(out);
     return (batch, rejects) -> staged.write(convert(batch, rejects), Rejects.FAIL);
   }
 

@@ -10,11 +10,11 @@ import dev.keyway.jdbc.dialect.postgres.CopyLoader;
 import dev.keyway.jdbc.sql.Sql;
 import dev.keyway.jdbc.sql.SqlColumn;
 import dev.keyway.jdbc.sql.TableName;
+import dev.keyway.spill.Batches;
 import java.sql.SQLException;
-import java.util.LinkedHashSet;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,7 +47,7 @@ public final class EarlyLoad implements AutoCloseable, SpareConnections.Holder {
   private final TablePlan plan;
   private @Nullable Session session;
   private volatile boolean isOver;
-  private final Set<Part> loaded = new LinkedHashSet<>();
+  private final Set<Part> loaded = new HashSet<>();
   private boolean showsOrder;
   private long deleted;
 
@@ -66,9 +66,9 @@ public final class EarlyLoad implements AutoCloseable, SpareConnections.Holder {
 
   /** Null if the write can never start early. Connects to nothing yet. */
   static @Nullable EarlyLoad of(Database database, TablePlan plan) {
-    return plan.stagesEncodedRows() && plan.loader() instanceof CopyLoader
-        ? new EarlyLoad(database, plan)
-        : null;
+    boolean onlyCopies =
+        plan.isDirect() && !plan.settings().mode().isKeyed() && plan.staging() == null;
+    return onlyCopies && plan.loader() instanceof CopyLoader ? new EarlyLoad(database, plan) : null;
   }
 
   /** Loads the write's next parts. */
@@ -76,7 +76,8 @@ public final class EarlyLoad implements AutoCloseable, SpareConnections.Holder {
     start();
     attempt(
         open -> {
-          plan.loader().loadStaged(open, plan.name(), parts);
+          plan.loader()
+              .loadDestination(open, plan.name(), plan.sink().read(parts), Batches.count(parts));
           loaded.addAll(parts);
           return true;
         });
@@ -167,19 +168,16 @@ public final class EarlyLoad implements AutoCloseable, SpareConnections.Holder {
     synchronized (this) {
       Session open = isOver ? null : exchange(null);
       close();
-      return open == null
-          ? null
-          : new Resumed(
-              open, new Insertion(plan, loadedFirst(staged)).after(loaded.size(), deleted));
+      return open == null ? null : new Resumed(open, rest(staged));
     }
   }
 
-  private StagedRows loadedFirst(StagedRows staged) {
-    List<Part> parts = Stream.concat(loaded.stream(), staged.parts().stream()).distinct().toList();
-    if (parts.size() != staged.parts().size()) {
+  private Insertion rest(StagedRows staged) {
+    List<Part> rest = staged.parts().stream().filter(part -> !loaded.contains(part)).toList();
+    if (rest.size() + loaded.size() != staged.parts().size()) {
       throw new IllegalStateException("the manifest lacks parts that were loaded");
     }
-    return new StagedRows(parts, staged.rejections(), staged.spillFolder());
+    return new Insertion(plan, staged, plan.sink().read(staged.parts())).after(rest, deleted);
   }
 
   /** The rows to be replaced that other transactions have written since it deleted. */

@@ -31,34 +31,24 @@ final class Insertion implements TableLoad {
   private final Batches rows;
   private final StagedRows staged;
 
-  /** Whether the parts are in the form of the plan's loader. */
-  private final boolean isEncoded;
-
   private @Nullable NewRows newRows;
-  private int loadedEarly;
+
+  /** The parts that an {@link EarlyLoad} has left, if there was one. */
+  private @Nullable List<Part> rest;
+
   private long deleted;
   private boolean isFromStagingTable;
 
-  /** Starts to publish what the plan's sink staged. */
-  Insertion(TablePlan plan, StagedRows staged) {
-    this(plan, staged, plan.sink().read(staged), plan.stagesEncodedRows());
-  }
-
   /** Starts to publish rows that have the plan's staged columns. */
   Insertion(TablePlan plan, StagedRows staged, Batches rows) {
-    this(plan, staged, rows, false);
-  }
-
-  private Insertion(TablePlan plan, StagedRows staged, Batches rows, boolean isEncoded) {
     this.plan = plan;
     this.staged = staged;
     this.rows = rows;
-    this.isEncoded = isEncoded;
   }
 
-  /** Takes over from an {@link EarlyLoad} that has done any deleting, and loaded so many parts. */
-  Insertion after(int loaded, long deletedEarly) {
-    loadedEarly = loaded;
+  /** Takes over from an {@link EarlyLoad} that has done any deleting, and left these parts. */
+  Insertion after(List<Part> left, long deletedEarly) {
+    rest = left;
     deleted = deletedEarly;
     return this;
   }
@@ -70,7 +60,7 @@ final class Insertion implements TableLoad {
 
   @Override
   public boolean deletes() {
-    return plan.replaces() && loadedEarly == 0;
+    return plan.replaces() && rest == null;
   }
 
   @Override
@@ -98,11 +88,11 @@ final class Insertion implements TableLoad {
     if (count == 0) {
       plan.checkEmptyInput("replace", deleted);
     }
-    if (isEncoded) {
-      List<Part> parts = staged.parts();
-      plan.loader().loadStaged(session, plan.name(), parts.subList(loadedEarly, parts.size()));
+    if (rest != null) {
+      plan.loader()
+          .loadDestination(session, plan.name(), plan.sink().read(rest), Batches.count(rest));
     } else if (!insertFromStagingTable(session)) {
-      requireNonNull(newRows).insert(session, rows);
+      requireNonNull(newRows).insert(session, rows, count);
     }
     if (plan.where() != null) {
       // Every row that met the condition was deleted, so those that meet it now are new.
@@ -174,11 +164,7 @@ final class Insertion implements TableLoad {
         columns.stream().filter(column -> where.mentions(column.name())).toList();
     try {
       TemporaryTable copy = TemporaryTable.create(session, plan.table().name(), columns);
-      if (isEncoded && plan.table().takesBulkLoads()) {
-        copy.loadStaged(session, staged.parts());
-      } else {
-        copy.load(session, TemporaryTable.numbered(rows));
-      }
+      copy.load(session, TemporaryTable.numbered(rows));
       String list =
           named.stream()
               .map(

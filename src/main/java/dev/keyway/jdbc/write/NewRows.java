@@ -31,10 +31,10 @@ final class NewRows {
         && table.isAmong(session.dialect().catalog(session).parents(table));
   }
 
-  /** Inserts rows that have the plan's staged columns. Call it at most once. */
-  void insert(Session session, Batches rows) throws SQLException {
+  /** Inserts so many rows, which have the plan's staged columns. Call it at most once. */
+  void insert(Session session, Batches rows, long count) throws SQLException {
     if (temporary == null) {
-      plan.loader().load(session, plan.name(), rows);
+      plan.loader().loadDestination(session, plan.name(), rows, count);
     } else {
       temporary.load(session, TemporaryTable.numbered(rows));
       plan.stampedInsert().run(session, temporary, temporary.number(), spillFolder);

@@ -4,7 +4,6 @@ import dev.keyway.data.KeywayException;
 import dev.keyway.data.Rejects;
 import dev.keyway.data.Schema;
 import dev.keyway.data.Variables;
-import dev.keyway.io.Sink;
 import dev.keyway.jdbc.Dialect;
 import dev.keyway.jdbc.Loader;
 import dev.keyway.jdbc.Session;
@@ -153,11 +152,6 @@ public record TablePlan(
     return new StampedInsert(table, mapping.columns(), mapping.onInsert(), mapping.forNulls());
   }
 
-  /** Whether the sink stages rows in the loader's own form, for it to pass on. */
-  boolean stagesEncodedRows() {
-    return isDirect() && !settings.mode().isKeyed() && staging == null;
-  }
-
   /**
    * The same write through a staging table, if it is one that can use it.
    *
@@ -188,15 +182,12 @@ public record TablePlan(
         mapping.inputs(),
         staged(),
         settings.mode() == TableSettings.Mode.UPSERT ? key : new int[0],
-        feed,
-        stagesEncodedRows() ? loader().sink() : Sink.batches());
+        feed);
   }
 
   @Override
   public TableLoad publication(StagedRows staged) {
-    return settings.mode().isKeyed()
-        ? publication(staged, sink().read(staged))
-        : new Insertion(this, staged);
+    return publication(staged, sink().read(staged.parts()));
   }
 
   @Override

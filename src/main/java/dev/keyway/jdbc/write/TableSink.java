@@ -4,6 +4,7 @@ import dev.keyway.data.Batch;
 import dev.keyway.data.Column;
 import dev.keyway.data.Rejects;
 import dev.keyway.data.Schema;
+import dev.keyway.io.Part;
 import dev.keyway.io.Sink;
 import dev.keyway.jdbc.sql.ColumnCoercion;
 import dev.keyway.jdbc.sql.SqlColumn;
@@ -18,14 +19,12 @@ import java.util.List;
  * @param inputs for each column, the input's; any further columns are NULL
  * @param key the positions among the columns that must not be NULL because they are the key of an
  *     upsert or a history
- * @param format what the converted rows are staged by
  */
-public record TableSink(
-    int[] inputs, List<SqlColumn> columns, int[] key, ChangeFeed feed, Sink format)
+public record TableSink(int[] inputs, List<SqlColumn> columns, int[] key, ChangeFeed feed)
     implements Sink {
   @Override
   public Writer open(OutputStream out) throws IOException {
-    Writer staged = format.open(out);
+    Writer staged = Sink.batches().open(out);
     return (batch, rejects) -> staged.write(convert(batch, rejects), Rejects.FAIL);
   }
 
@@ -50,8 +49,8 @@ public record TableSink(
     return feed.schema(SqlColumn.schema(columns));
   }
 
-  /** Reads back what it staged as batches. */
-  public Batches read(StagedRows staged) {
-    return staged.read(schema());
+  /** Reads back what it staged. */
+  public Batches read(List<Part> parts) {
+    return Batches.staged(parts, schema());
   }
 }

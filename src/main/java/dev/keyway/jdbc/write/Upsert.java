@@ -160,11 +160,11 @@ final class Upsert implements TableLoad {
   /** Refuses new rows that the where does not meet, for each rerun would add them again. */
   private void insert(Session session, NewRows into, Batches added) throws SQLException {
     if (plan.where() == null) {
-      into.insert(session, added);
+      into.insert(session, added, absent);
       return;
     }
     long before = plan.countMeetingWhere(session);
-    into.insert(session, added);
+    into.insert(session, added, absent);
     long outside = absent - (plan.countMeetingWhere(session) - before);
     if (outside > 0) {
       throw KeywayException.failed(

@@ -1,22 +1,19 @@
 package dev.keyway.jdbc.dialect.postgres;
 
+import dev.keyway.data.Column;
 import dev.keyway.data.Value;
-import dev.keyway.io.Part;
 import dev.keyway.jdbc.Session;
 import dev.keyway.jdbc.sql.Sql;
 import dev.keyway.jdbc.sql.SqlColumn;
 import dev.keyway.spill.Batches;
 import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
 import it.unimi.dsi.fastutil.longs.LongSet;
-import java.io.DataInputStream;
-import java.io.IOException;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import org.apache.commons.io.input.UnsynchronizedBufferedInputStream;
 
 /**
  * Checks the foreign keys of a load once for each key. PostgreSQL's own triggers run a query for
@@ -62,38 +59,27 @@ final class ForeignKeyCheck {
 
   private final Session session;
   private final List<Parent> parents;
-  private final long[] row;
-  private final boolean[] isNull;
-  private final boolean[] isKey;
+  private boolean lacksKey;
 
   /** What one of the loaded columns refers to, and those of its keys that are yet to be found. */
   private record Parent(int column, String table, String key, String oid, LongSet keys) {}
 
-  private ForeignKeyCheck(Session session, List<Parent> parents, int width) {
+  private ForeignKeyCheck(Session session, List<Parent> parents) {
     this.session = session;
     this.parents = parents;
-    row = new long[width];
-    isNull = new boolean[width];
-    isKey = new boolean[width];
-    parents.forEach(parent -> isKey[parent.column()] = true);
   }
 
-  /**
-   * Locks the parents of the rows of a binary COPY, and says whether triggers have nothing left to
-   * do.
-   */
+  /** Locks the parents of so many rows, and says whether triggers have nothing left to do. */
   static boolean lockParents(
-      Session session, String table, List<SqlColumn> columns, List<Part> parts)
+      Session session, String table, List<SqlColumn> columns, Batches rows, long count)
       throws SQLException {
-    if (parts.stream().mapToLong(Part::rows).sum() < LEAST_ROWS
-        || parents(session, table, columns).isEmpty()) {
+    if (count < LEAST_ROWS || parents(session, table, columns).isEmpty()) {
       return false;
     }
     // COPY would take this lock. Under it, nobody adds a trigger or a constraint.
     session.execute("LOCK TABLE ONLY " + table + " IN ROW EXCLUSIVE MODE");
     List<Parent> parents = parents(session, table, columns);
-    return !parents.isEmpty()
-        && new ForeignKeyCheck(session, parents, columns.size()).lockAll(parts);
+    return !parents.isEmpty() && new ForeignKeyCheck(session, parents).lockAll(rows);
   }
 
   /** Empty if any trigger does more than check a foreign key, or if they must stay on. */
@@ -123,60 +109,37 @@ final class ForeignKeyCheck {
     return session.count(Sql.of(select, Value.text(table), IS_PLAIN, isAllowed)) == 1;
   }
 
-  private boolean lockAll(List<Part> parts) throws SQLException {
-    for (Part part : parts) {
-      try (DataInputStream in =
-          new DataInputStream(
-              new UnsynchronizedBufferedInputStream.Builder().setInputStream(part.open()).get())) {
-        for (long left = part.rows(); left > 0; left--) {
-          readRow(in);
-          if (!noteKeys()) {
-            return false;
+  private boolean lockAll(Batches rows) throws SQLException {
+    rows.forEach(
+        batch -> {
+          for (Parent parent : parents) {
+            note(batch.column(parent.column()), parent);
           }
-        }
-        if (in.read() >= 0) {
-          return false;
-        }
-      } catch (IOException e) {
-        throw Batches.unreadable(e);
-      }
-    }
+        });
     for (Parent parent : parents) {
-      if (!lock(parent)) {
-        return false;
-      }
+      lock(parent);
     }
-    return true;
+    return !lacksKey;
   }
 
-  /** A row is its number of values, and then each one's length and bytes. */
-  private void readRow(DataInputStream in) throws IOException {
-    int width = in.readShort();
-    for (int column = 0; column < width; column++) {
-      int length = in.readInt();
-      isNull[column] = length < 0;
-      if (isKey[column] && length > 0) {
-        row[column] = length == 2 ? in.readShort() : length == 4 ? in.readInt() : in.readLong();
-      } else {
-        in.skipNBytes(length);
+  private void note(Column keys, Parent parent) throws SQLException {
+    for (int row = 0; row < keys.size(); row++) {
+      if (!keys.isNull(row)) {
+        parent.keys().add(keys.getLong(row));
       }
+    }
+    if (parent.keys().size() >= KEYS_A_QUERY) {
+      lock(parent);
     }
   }
 
-  private boolean noteKeys() throws SQLException {
-    for (Parent parent : parents) {
-      boolean isNew = !isNull[parent.column()] && parent.keys().add(row[parent.column()]);
-      if (isNew && parent.keys().size() == KEYS_A_QUERY && !lock(parent)) {
-        return false;
-      }
-    }
-    return true;
-  }
-
-  /** Locks the rows of a parent's noted keys, forgets those, and says whether all were there. */
-  private boolean lock(Parent parent) throws SQLException {
+  /** Locks the rows of a parent's noted keys, and forgets those. */
+  private void lock(Parent parent) throws SQLException {
     long[] keys = parent.keys().toLongArray();
     parent.keys().clear();
+    if (lacksKey) {
+      return;
+    }
     Arrays.sort(keys);
     // Another table may have taken the parent's name by now.
     String query =
@@ -185,7 +148,7 @@ final class ForeignKeyCheck {
     try (PreparedStatement statement = session.connection().prepareStatement(query)) {
       statement.setObject(1, keys);
       try (ResultSet found = statement.executeQuery()) {
-        return found.next() && found.getLong(1) == keys.length;
+        lacksKey = !found.next() || found.getLong(1) != keys.length;
       }
     }
   }
