@@ -1,6 +1,7 @@
 package dev.keyway.io;
 
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.io.OutputStream;
 import java.io.Serializable;
 import java.nio.ByteBuffer;
@@ -9,17 +10,20 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Stages a part in memory outside the heap, for a launcher that appends it to its file a moment
- * later. The bytes then reach the disk once, not twice. Whatever the memory cannot hold goes to the
- * part's file, as any other part does.
+ * later. The bytes then reach the disk once, not twice. When the memory is used up, a task waits as
+ * long as the launcher has parts to append. After that its bytes go to the part's file, as any
+ * other part's do.
  */
 public final class PartBuffer extends OutputStream {
   private static final int CHUNK_BYTES = 1 << 18;
   private static final Deque<ByteBuffer> FREE = new ArrayDeque<>();
   private static long allocatedBytes;
+  private static int pendingMoves;
 
   private final String path;
   private final long mostBytes;
@@ -33,16 +37,38 @@ public final class PartBuffer extends OutputStream {
     this.mostBytes = mostBytes;
   }
 
-  private static synchronized @Nullable ByteBuffer takeChunk(long mostBytes) {
+  /** Lets tasks wait for the memory that a move will free. The move must not depend on any task. */
+  @SuppressWarnings("FutureReturnValueIgnored") // The move's own future tells of its failure.
+  public static void expect(CompletionStage<?> move) {
+    countMoves(1);
+    move.whenComplete((done, failure) -> countMoves(-1));
+  }
+
+  private static synchronized void countMoves(int more) {
+    pendingMoves += more;
+    PartBuffer.class.notifyAll();
+  }
+
+  private static synchronized @Nullable ByteBuffer takeChunk(long mostBytes)
+      throws InterruptedIOException {
     if (FREE.isEmpty() && allocatedBytes + CHUNK_BYTES <= mostBytes) {
       allocatedBytes += CHUNK_BYTES;
       return ByteBuffer.allocateDirect(CHUNK_BYTES);
+    }
+    try {
+      while (FREE.isEmpty() && pendingMoves > 0) {
+        PartBuffer.class.wait();
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException();
     }
     return FREE.pollFirst();
   }
 
   private static synchronized void free(ByteBuffer chunk) {
     FREE.addFirst(chunk.clear());
+    PartBuffer.class.notifyAll();
   }
 
   @Override

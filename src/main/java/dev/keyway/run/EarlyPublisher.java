@@ -7,6 +7,7 @@ import dev.keyway.engine.manifest.TaskResult;
 import dev.keyway.file.FileWrite;
 import dev.keyway.io.Draft;
 import dev.keyway.io.Part;
+import dev.keyway.io.PartBuffer;
 import dev.keyway.jdbc.Script;
 import dev.keyway.jdbc.publish.StagedWrite;
 import dev.keyway.jdbc.write.DatabaseWrite;
@@ -67,6 +68,9 @@ final class EarlyPublisher implements AutoCloseable {
         taken = parts.size();
         freshBytes = 0;
         work = work.thenRunAsync(() -> take(fresh), thread);
+        if (fresh.stream().anyMatch(part -> part.head() != null)) {
+          PartBuffer.expect(work);
+        }
       }
     }
 

@@ -13,7 +13,10 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 class PartBufferTest {
@@ -42,5 +45,36 @@ class PartBufferTest {
       Part.moveAll(parts, channel);
     }
     assertThat(Arrays.equals(Files.readAllBytes(target), expected.toByteArray()), is(true));
+  }
+
+  @Test
+  @Timeout(60)
+  void aTaskWaitsForMemoryUntilTheMoveEndsEvenInFailure(@TempDir Path folder) throws Exception {
+    Path overflow = folder.resolve("part");
+    FutureTask<Part> task =
+        new FutureTask<>(
+            () -> {
+              try (PartBuffer buffer = new PartBuffer(overflow.toString(), 0)) {
+                while (!Files.exists(overflow)) {
+                  buffer.write(new byte[1 << 18]);
+                }
+                return buffer.toPart(1);
+              }
+            });
+    CompletableFuture<Void> move = new CompletableFuture<>();
+    PartBuffer.expect(move);
+    Thread writer = new Thread(task);
+    writer.start();
+    while (writer.isAlive() && writer.getState() != Thread.State.WAITING) {
+      Thread.sleep(5);
+    }
+    boolean hasOverflowed = Files.exists(overflow);
+    move.completeExceptionally(new IOException("the disk is full"));
+    Path target = Files.createFile(folder.resolve("target"));
+    try (FileChannel channel = FileChannel.open(target, StandardOpenOption.WRITE)) {
+      Part.moveAll(List.of(task.get()), channel);
+    }
+    assertThat(hasOverflowed, is(false));
+    assertThat(Files.size(target), is(task.get().bytes()));
   }
 }
