@@ -68,7 +68,8 @@ final class EarlyPublisher implements AutoCloseable {
         taken = parts.size();
         freshBytes = 0;
         work = work.thenRunAsync(() -> take(fresh), thread);
-        if (fresh.stream().anyMatch(part -> part.head() != null)) {
+        // A table's load shares this thread, and may wait for a connection that a task holds.
+        if (table == null && fresh.stream().anyMatch(part -> part.head() != null)) {
           PartBuffer.expect(work);
         }
       }
