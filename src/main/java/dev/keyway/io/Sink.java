@@ -9,9 +9,8 @@ import java.io.OutputStream;
 import java.io.Serializable;
 
 /**
- * Stages rows on a worker, in the form that is quickest to publish. It never touches the
- * destination, so a failed or repeated attempt changes nothing. One instance serves a JVM's
- * threads.
+ * Stages rows on a worker, for the launcher to publish. It never touches the destination, so a
+ * failed or repeated attempt changes nothing. One instance serves a JVM's threads.
  */
 public interface Sink extends Serializable {
   /** Starts one part. The engine closes the stream. */

@@ -10,7 +10,6 @@ import dev.keyway.jdbc.dialect.postgres.CopyLoader;
 import dev.keyway.jdbc.sql.Sql;
 import dev.keyway.jdbc.sql.SqlColumn;
 import dev.keyway.jdbc.sql.TableName;
-import dev.keyway.spill.Batches;
 import java.sql.SQLException;
 import java.util.HashSet;
 import java.util.List;
@@ -76,8 +75,7 @@ public final class EarlyLoad implements AutoCloseable, SpareConnections.Holder {
     start();
     attempt(
         open -> {
-          plan.loader()
-              .loadDestination(open, plan.name(), plan.sink().read(parts), Batches.count(parts));
+          plan.load(open, parts);
           loaded.addAll(parts);
           return true;
         });

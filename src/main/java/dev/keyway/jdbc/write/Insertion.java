@@ -89,8 +89,7 @@ final class Insertion implements TableLoad {
       plan.checkEmptyInput("replace", deleted);
     }
     if (rest != null) {
-      plan.loader()
-          .loadDestination(session, plan.name(), plan.sink().read(rest), Batches.count(rest));
+      plan.load(session, rest);
     } else if (!insertFromStagingTable(session)) {
       requireNonNull(newRows).insert(session, rows, count);
     }

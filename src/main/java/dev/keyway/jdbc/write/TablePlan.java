@@ -4,6 +4,7 @@ import dev.keyway.data.KeywayException;
 import dev.keyway.data.Rejects;
 import dev.keyway.data.Schema;
 import dev.keyway.data.Variables;
+import dev.keyway.io.Part;
 import dev.keyway.jdbc.Dialect;
 import dev.keyway.jdbc.Loader;
 import dev.keyway.jdbc.Session;
@@ -174,6 +175,11 @@ public record TablePlan(
 
   Loader loader() {
     return dialect.loader(table, staged());
+  }
+
+  /** Loads parts that its sink staged straight into the table. */
+  void load(Session session, List<Part> parts) throws SQLException {
+    loader().loadDestination(session, name(), sink().read(parts), Batches.count(parts));
   }
 
   @Override
